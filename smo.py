@@ -1,0 +1,2094 @@
+"""Support vector machines in one file that needs nothing but Python.
+
+    >>> model = SVC(kernel="linear").fit([[0], [1], [3], [4]], ["cold", "cold", "hot", "hot"])
+    >>> model.predict([[0.5], [2.5]])
+    ['cold', 'hot']
+    >>> loads(model.dumps()).decision_function([[0.5], [2.5]])
+    [-1.5, 0.5]
+
+SVC classifies, SVR regresses and OneClassSVM detects novelty. tune chooses their parameters,
+and load reads what model.save wrote. Names, defaults and signs follow sklearn.svm.
+
+Rows in X are sequences of numbers, or dicts from a name (str or int) to a number, where an
+absent name is 0. NumPy arrays and pandas frames work too. Results are plain lists.
+
+All three models take these parameters:
+
+    kernel      "linear"   x.z
+                "poly"     (gamma x.z + coef0) ** degree
+                "rbf"      exp(-gamma |x - z|**2)
+                "sigmoid"  tanh(gamma x.z + coef0)
+                or a symmetric function of two rows, which may then be any objects
+    gamma       a number; "scale" is 1 / (features * variance of X); "auto" is 1 / features
+    scale       standardise each feature, at fit and at predict. In dict rows, a name that
+                most rows lack is only divided by its largest magnitude
+    tol         the largest KKT violation to leave; relative to the scores where they are below 1
+    max_iter    pair steps allowed for each machine; -1 is no limit
+    cache_size  megabytes of kernel values to keep
+    verbose     True shows progress on standard error. A function gets it instead, as a dict:
+                done and total (machines), steps and gap; from tune, done and total (fits)
+
+fit ends within tol, or at max_iter with converged_ false, or with a ValueError when rounding
+or overflow puts the answer out of reach. The same data always gives the same model.
+
+To learn SMO, read sections 1 and 2: they are the whole algorithm. Sections 3 to 5 make it fast.
+
+    1. The problem           4. Working sets           7. Models
+    2. The rules of SMO      5. Kernels                8. Tuning
+    3. The Newton step       6. Reading the input      9. Model files
+
+Copyright (c) 2027 the smo.py authors. MIT licence: use, copy, change and distribute this file
+freely, keeping this notice. It comes with no warranty. SPDX-License-Identifier: MIT
+"""
+
+import json
+import math
+import os
+import sys
+from math import exp, inf, isfinite, log, sqrt, tanh
+
+__version__ = "1.0.0"
+__all__ = ["SVC", "SVR", "OneClassSVM", "load", "loads", "tune"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear only inside quotes.
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from typing import Any, TypeVar
+
+    _Vector = list[float]
+    _Matrix = list[list[float]]
+    _Terms = Sequence[tuple[int, float]]  # a sparse vector, as (position, value) pairs
+    _Record = dict[str, Any]
+    _Rows = Iterable[Any]
+    _Weights = Iterable[float] | None
+    _Function = Callable[[Any, Any], float]
+    _Verbose = bool | Callable[[_Record], object]
+    _Path = str | os.PathLike[str]
+    _M = TypeVar("_M", bound="_Model")
+
+_PYPY = sys.implementation.name == "pypy"
+_MICROPYTHON = sys.implementation.name == "micropython"
+_EPS = 2.0**-52 if 1.0 + 2.0**-52 > 1.0 else 2.0**-23  # Many boards have 32-bit floats.
+_TINY = 1e-30
+
+
+# ==================================================================================================
+# 1. The problem
+# ==================================================================================================
+
+
+class _Problem:
+    """The dual problem of a support vector machine, and how far we have come with it.
+
+    A classifier scores x by g(x) = sum_j alpha_j y_j K(x_j, x) + b, with labels y = +1 or -1.
+    The textbook finds the multipliers alpha by
+
+        minimising  1/2 sum_ij alpha_i alpha_j y_i y_j K_ij - sum_i alpha_i
+        subject to  sum_i y_i alpha_i = 0  and  0 <= alpha_i <= C.
+
+    Write beta = y alpha. Since y y = 1, alpha = y beta too, and the labels leave the formulas:
+
+        minimise    1/2 beta'K beta - t'beta
+        subject to  sum(beta) fixed  and  low <= beta <= high.
+
+    Here t = y, and the box [low, high] is [0, C] where y = +1 and [-C, 0] where y = -1. Other
+    targets and boxes give regression and novelty detection (section 7), so this is the only
+    problem that we ever solve.
+
+    The error cache is the objective's gradient, E = K beta - t. That is the textbook's error
+    g(x) - y without the bias b, which cancels wherever two errors are compared.
+
+    Glossary:
+        K        the kernel matrix, K[i][j] = K(x_i, x_j)
+        beta     the multipliers; a row whose beta is not 0 is a support vector
+        E        the error cache
+        rising   the multipliers that can rise, being below high
+        falling  those that can fall, being above low
+        free     those that can do both; the others are at a bound
+        gap      the largest violation of the KKT conditions
+        eta      the objective's curvature along a pair's segment
+    """
+
+    def __init__(self, beta: "_Vector", low: "_Vector", high: "_Vector", E: "_Vector") -> None:
+        self.beta, self.low, self.high, self.E = beta, low, high, E
+        self.rising = {i for i in range(len(beta)) if beta[i] < high[i]}
+        self.falling = {i for i in range(len(beta)) if beta[i] > low[i]}
+
+    def free(self) -> "list[int]":
+        return sorted(self.rising & self.falling)
+
+    def place(self, i: int, value: float) -> None:
+        """Set one multiplier. The caller looks after the sum and the error cache."""
+        self.beta[i] = value
+        (self.rising.add if value < self.high[i] else self.rising.discard)(i)
+        (self.falling.add if value > self.low[i] else self.falling.discard)(i)
+
+    def move(self, i: int, step: float) -> None:
+        """Add to one multiplier. If only rounding keeps it off a bound, it lands on the bound."""
+        old, bound = self.beta[i], self.high[i] if step > 0 else self.low[i]
+        lands = abs(bound - old) - abs(step) <= 8 * _EPS * abs(old)
+        self.place(i, bound if lands else old + step)
+
+
+# ==================================================================================================
+# 2. The rules of SMO
+# ==================================================================================================
+
+
+def _smo(problem: _Problem, K: "_Matrix", tol: float, limit: int) -> int:
+    """Sequential minimal optimisation: take up to `limit` pair steps, and return how many.
+
+    Why pairs: coordinate descent would minimise over one multiplier at a time, but the fixed
+    sum pins each multiplier once the others are held. Two is the fewest that can move, one
+    rising by as much as the other falls, and the best such move has a formula.
+
+    J. Platt, "Sequential Minimal Optimization", Microsoft Research MSR-TR-98-14 (1998).
+
+    Two rows, x = 1 with y = -1 and x = 3 with y = +1, need one step to reach g(x) = x - 2:
+
+    >>> problem = _Problem(beta=[0.0, 0.0], low=[-1.0, 0.0], high=[0.0, 1.0], E=[1.0, -1.0])
+    >>> _smo(problem, K=[[1.0, 3.0], [3.0, 9.0]], tol=1e-3, limit=100)
+    1
+    >>> problem.beta, _bias(problem)
+    ([-0.5, 0.5], -2.0)
+    """
+    diagonal = [row[i] for i, row in enumerate(K)]
+    for steps in range(limit):
+        pair = _choose_pair(problem, K, diagonal, tol)
+        if pair is None:
+            return steps
+        _step(problem, K, pair[0], pair[1])
+    return limit
+
+
+def _thresholds(problem: _Problem) -> "tuple[float, float]":
+    """Return the lowest error of those that can rise, and the highest of those that can fall."""
+    E = problem.E
+    lowest = min([E[i] for i in problem.rising], default=inf)
+    highest = max([E[i] for i in problem.falling], default=-inf)
+    return lowest, highest
+
+
+def _gap(problem: _Problem) -> float:
+    """Stopping (KKT): return the largest violation. The problem is solved when it is within tol.
+
+    The Karush-Kuhn-Tucker conditions say that at the optimum
+
+        alpha = 0  =>  y g >= 1,      0 < alpha < C  =>  y g = 1,      alpha = C  =>  y g <= 1.
+
+    With g - y = E + b they are two rules: E + b >= 0 for a multiplier that can rise, and
+    E + b <= 0 for one that can fall. Some b satisfies them all exactly when highest <= lowest,
+    so we can test for the optimum without knowing b.
+
+    Keerthi, Shevade, Bhattacharyya and Murthy, "Improvements to Platt's SMO Algorithm for SVM
+    Classifier Design", Neural Computation 13 (2001).
+    """
+    lowest, highest = _thresholds(problem)
+    return max(highest - lowest, 0.0)
+
+
+def _choose_pair(problem: _Problem, K: "_Matrix", diagonal: "_Vector", tol: float) -> "tuple[int, int] | None":
+    """Choice of pair: return i to fall and j to rise, or None once the gap is within tol.
+
+    j is the worst violator: it has the lowest error of those that can rise. Any i that can fall
+    and has a higher error violates with it. Unless a bound cuts it short, their step lowers the
+    objective by (Ei - Ej)**2 / (2 eta), and we take the i that promises most.
+
+    Fan, Chen and Lin, "Working Set Selection Using Second Order Information for Training
+    Support Vector Machines", JMLR 6 (2005).
+    """
+    E, j, lowest = problem.E, 0, inf
+    for k in problem.rising:
+        if E[k] < lowest:
+            j, lowest = k, E[k]
+    Kj, Kjj, i, best = K[j], diagonal[j], -1, -1.0
+    for k in problem.falling:
+        slope = E[k] - lowest
+        if slope > tol:
+            eta = diagonal[k] + Kjj - 2.0 * Kj[k]
+            gain = slope * slope / (eta if eta > _TINY else _TINY)  # The floor serves this choice only.
+            if gain > best:
+                i, best = k, gain
+    return (i, j) if i >= 0 else None
+
+
+def _step(problem: _Problem, K: "_Matrix", i: int, j: int) -> None:
+    """Step: move beta_j by s and beta_i by -s, with the best s, and update the error cache.
+
+    Put that move into the objective, and it changes by a parabola in s:
+
+        -(Ei - Ej) s + eta s**2 / 2,  where  eta = Kii + Kjj - 2 Kij.
+
+    Textbooks call i and j 1 and 2, and write the parabola's minimum, s = (E1 - E2) / eta, as
+    alpha2 += y2 (E1 - E2) / eta, clipped to [L, H], and alpha1 += y1 y2 (old alpha2 - alpha2).
+    """
+    E, Ki, Kj = problem.E, K[i], K[j]
+    L, H = _segment(problem, i, j)
+    s = _best_on_segment(E[i] - E[j], Ki[i] + Kj[j] - 2.0 * Ki[j], L, H)
+    problem.move(i, -s)
+    problem.move(j, s)
+    problem.E = [e + s * (rose - fell) for e, rose, fell in zip(E, Kj, Ki)]  # as E = K beta - t
+
+
+def _segment(problem: _Problem, i: int, j: int) -> "tuple[float, float]":
+    """Segment: return L and H, the least and greatest s that keep both multipliers in their boxes.
+
+    beta_j + s must lie between low_j and high_j, and beta_i - s between low_i and high_i. The
+    textbook's L and H bound the new alpha2 instead of the move, and its signs make two cases:
+
+        y1 != y2:  L = max(0, alpha2 - alpha1),       H = min(C2, C1 + alpha2 - alpha1)
+        y1 == y2:  L = max(0, alpha1 + alpha2 - C1),  H = min(C2, alpha1 + alpha2)
+    """
+    beta, low, high = problem.beta, problem.low, problem.high
+    return max(low[j] - beta[j], beta[i] - high[i]), min(high[j] - beta[j], beta[i] - low[i])
+
+
+def _best_on_segment(slope: float, eta: float, L: float, H: float) -> float:
+    """Return the s between L and H that minimises -slope s + eta s**2 / 2.
+
+    With eta > 0 that is the parabola's minimum, clipped to the segment.
+
+    >>> _best_on_segment(2.0, 4.0, L=-1.0, H=1.0), _best_on_segment(2.0, 4.0, L=-1.0, H=0.25)
+    (0.5, 0.25)
+
+    The end-point rule, for eta <= 0: duplicate rows make the parabola a line, and a sigmoid
+    kernel can turn it upside down. There is no minimum inside, so the better end wins.
+
+    >>> _best_on_segment(2.0, 0.0, L=-3.0, H=1.0), _best_on_segment(2.0, -4.0, L=-3.0, H=1.0)
+    (1.0, -3.0)
+    """
+    if eta > 0:
+        return min(max(slope / eta, L), H)
+    return min(H, L, key=lambda s: s * (eta * s / 2 - slope))
+
+
+def _bias(problem: _Problem) -> float:
+    """Bias: return b, which the steps never needed.
+
+    A free multiplier has E + b = 0, so it fixes b = -E. Platt applies that after every step:
+
+        b1 = -E1 - y1 K11 (change in alpha1) - y2 K12 (change in alpha2)
+        b2 = -E2 - y1 K12 (change in alpha1) - y2 K22 (change in alpha2)
+
+    are just -E1 and -E2 brought up to date. (His errors include the old b, so his formulas do
+    too.) He takes the one whose multiplier is free; two free ones agree; with neither free he
+    takes their midpoint. We apply the same rules once, at the end, to all the multipliers.
+    """
+    free = problem.free()
+    if free:
+        return -sum([problem.E[i] for i in free]) / len(free)  # They agree to within tol.
+    ends = [end for end in _thresholds(problem) if isfinite(end)]  # Any -b between these will do.
+    return -sum(ends) / len(ends) if ends else 0.0
+
+
+# ==================================================================================================
+# 3. The Newton step (speed only)
+# ==================================================================================================
+
+
+def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
+    """Return the dot product of a with the first len(a) entries of b."""
+    total = 0.0
+    if _PYPY:  # Its compiler likes an index; the interpreters like zip.
+        for k in range(len(a)):
+            total += a[k] * b[k]
+    else:
+        for p, q in zip(a, b):
+            total += p * q
+    return total
+
+
+def _add_rows(total: "_Vector", terms: "Iterable[tuple[float, Sequence[float]]]") -> "_Vector":
+    """Return total + the sum of factor * row. Four rows share a pass, which saves a third of the time."""
+    waiting = []
+    for term in terms:
+        waiting.append(term)
+        if len(waiting) == 4:
+            (a, P), (b, Q), (c, R), (d, S) = waiting
+            total = [e + a * p + b * q + c * r + d * s for e, p, q, r, s in zip(total, P, Q, R, S)]
+            waiting = []
+    for a, P in waiting:
+        total = [e + a * p for e, p in zip(total, P)]
+    return total
+
+
+class _Cholesky:
+    """Solves A x = b for a symmetric A, by keeping a lower triangle T with T T' = A."""
+
+    def __init__(self) -> None:
+        self.T: _Matrix = []
+
+    def append(self, row: "_Vector", ridge: float) -> None:
+        """Add a row of A, up to its diagonal. The ridge keeps a singular or indefinite A solvable."""
+        z = self.forward(row)
+        self.T.append(z + [sqrt(max(row[-1] - _dot(z, z), 0.0) + ridge + _TINY)])
+
+    def forward(self, b: "_Vector") -> "_Vector":
+        """Return the z with T z = b."""
+        z: _Vector = []
+        for row, value in zip(self.T, b):
+            z.append((value - _dot(z, row)) / row[-1])
+        return z
+
+    def solve(self, b: "_Vector") -> "_Vector":
+        """Return the x with A x = b, by solving T z = b and then T'x = z."""
+        z, x = self.forward(b), []
+        for row in reversed(self.T):
+            value = z.pop() / row[-1]
+            x.append(value)
+            z = [p - value * q for p, q in zip(z, row)]
+        return x[::-1]
+
+    def remove(self, position: int) -> None:
+        """Take a row and column out of A. Plane rotations make T a triangle again."""
+        del self.T[position]
+        rotations: list[tuple[int, float, float]] = []
+        for row in self.T[position:]:
+            spare = row.pop(position)
+            for k, cos, sin in rotations:
+                row[k], spare = cos * row[k] + sin * spare, cos * spare - sin * row[k]
+            length = sqrt(row[-1] * row[-1] + spare * spare)
+            rotations.append((len(row) - 1, row[-1] / length, spare / length))
+            row[-1] = length
+
+
+def _newton(problem: _Problem, K: "_Matrix") -> None:
+    """Move all the free multipliers at once, if that lowers the objective.
+
+    Unscaled data or a large C makes the objective a long narrow valley, where pair steps
+    zig-zag millions of times. One linear solve goes straight along it.
+    """
+    changes = [(i, value - problem.beta[i]) for i, value in _newton_values(problem, K)]
+    E = _add_rows(problem.E, [(change, K[i]) for i, change in changes])
+    # A quadratic changes by the move times its mean slope. With a sigmoid kernel it may go up.
+    if sum([change * (problem.E[i] + E[i]) for i, change in changes]) < 0:
+        for i, change in changes:
+            problem.move(i, change)
+        problem.E = E
+
+
+def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
+    """Return values of the free multipliers that make their errors equal, as far as bounds allow.
+
+    One of them, the anchor a, keeps the sum fixed by moving against the others. Their best move
+    d solves A d = Ea - E, where Aij = Kij - Kia - Kaj + Kaa: the pair step, with a matrix for
+    eta. Follow d to the first bound, leave that multiplier there, and solve again without it.
+    """
+    beta, low, high, E = problem.beta, problem.low, problem.high, problem.E
+    free = sorted(problem.free(), key=lambda i: max(low[i] - beta[i], beta[i] - high[i]))  # roomiest first
+    if len(free) < 2:
+        return []
+    a, Ka, A = free[0], K[free[0]], _Cholesky()
+    for count, i in enumerate(free[1:], 2):
+        Ki, offset = K[i], Ka[a] - Ka[i]
+        A.append([Ki[j] - Ka[j] + offset for j in free[1:count]], 256 * _EPS * (abs(Ki[i]) + abs(Ka[a])))
+    slopes = [E[a] - E[i] for i in free[1:]]
+    values, stopped = [beta[i] for i in free], []
+    while slopes:
+        d = A.solve(slopes)
+        d.insert(0, -sum(d))
+        reach = [((high[i] if s > 0 else low[i]) - v) / s if s else inf for i, v, s in zip(free, values, d)]
+        share = min(reach)
+        values = [v + min(share, 1.0) * s for v, s in zip(values, d)]
+        if not share < 1.0:
+            break
+        k = reach.index(share)
+        i, _ = free.pop(k), values.pop(k)
+        stopped.append((i, high[i] if d[k] > 0 else low[i]))
+        if i == a:
+            break
+        A.remove(k - 1)
+        del slopes[k - 1]
+        slopes = [slope * (1.0 - share) for slope in slopes]
+    return stopped + list(zip(free, values))
+
+
+def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) -> int:
+    """Run SMO for a while, and return its steps. Each time that it has cost a Newton step, take one."""
+    steps, size = 0, len(K)
+    for _ in range(3):
+        spent = 0
+        while spent * size < size * size / 2 + len(problem.rising & problem.falling) ** 3 / 30:
+            taken = _smo(problem, K, tol, int(min(size // 2 + 1, limit - steps)))
+            steps, spent = steps + taken, spent + taken
+            if taken <= size // 2:
+                return steps
+        _newton(problem, K)
+    return steps
+
+
+# ==================================================================================================
+# 4. Working sets (speed only)
+# ==================================================================================================
+
+_NEWCOMERS = 24  # violators that join each working set
+_MOST_KEPT = 512  # free multipliers that may stay on from the last one
+
+
+def _shuffled(items: "Iterable[int]", seed: int) -> "list[int]":
+    """Shuffle in the same way on every run and every Python (Fisher-Yates, on Lehmer's generator)."""
+    items, state = list(items), 12345 + seed
+    for i in range(len(items) - 1, 0, -1):
+        state = state * 48271 % 2147483647
+        j = state % (i + 1)
+        items[i], items[j] = items[j], items[i]
+    return items
+
+
+class _Solver:
+    """Solves a large problem as a series of small ones.
+
+    Each step of SMO passes over every multiplier, which an interpreter cannot afford. But hold
+    all except a few dozen, a working set, and what is left is a _Problem of the same form. So a
+    round runs SMO on the worst violators alone, and then updates the other errors once.
+
+    A subclass supplies the kernel, and keeps the scores K beta.
+
+    T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
+    """
+
+    def __init__(self, size: int) -> None:
+        self.problem = _Problem([0.0] * size, [0.0] * size, [0.0] * size, [])
+        self.drift = 0.0  # roughly, the rounding error that updates have left in the scores
+
+    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
+        """Return part of K."""
+        raise NotImplementedError
+
+    def update(self, changes: "_Terms", afresh: bool = False) -> None:
+        """Add K times these changes in beta to the scores, or to zero if afresh."""
+        raise NotImplementedError
+
+    def errors(self) -> "_Vector":
+        """Return the scores less the targets."""
+        raise NotImplementedError
+
+    def start(self, targets: "_Vector", low: "_Vector", high: "_Vector", total: float = 0.0) -> None:
+        """Pose a problem, and find a beta that lies in its boxes and sums to total.
+
+        We begin from the last solution, so that another C or another fold is a short way off.
+        A multiplier that was at a bound stays with that bound.
+        """
+        last, self.targets = self.problem, targets
+        beta = [
+            0.0 if not b else lo if b == was_lo else hi if b == was_hi else min(max(b, lo), hi)
+            for b, lo, hi, was_lo, was_hi in zip(last.beta, low, high, last.low, last.high)
+        ]
+        changes = [(i, new - old) for i, (new, old) in enumerate(zip(beta, last.beta)) if new != old]
+        self.update(changes)
+        problem = self.problem = _Problem(beta, low, high, self.errors())
+        missing = total - sum(beta)
+        while abs(missing) > 8 * _EPS * sum(map(abs, beta)) and (problem.rising if missing > 0 else problem.falling):
+            # Make up the sum from those that most want to move that way, a few at a time.
+            movable, bounds = (problem.rising, high) if missing > 0 else (problem.falling, low)
+            changes = []
+            for i in sorted(movable, key=lambda i: problem.E[i] * missing)[: 4 + len(beta) // 64]:
+                step = min(missing, bounds[i] - beta[i], key=abs)
+                if step:
+                    problem.move(i, step)
+                    changes.append((i, step))
+                    missing -= step
+            self.update(changes)
+            problem.E = self.errors()
+
+    def solve(self, tol: float, limit: float, report: "Callable[[int, float], object]") -> "tuple[int, float]":
+        """Run rounds until the gap is within tol or the steps reach limit. Return the steps and the gap."""
+        problem, self.tol, self.limit, self.steps = self.problem, tol, limit, 0
+        self.kept: list[int] = []  # the free multipliers that stay on from the last working set
+        self.K: _Matrix = []  # the kernel matrix among them
+        self.grain = 0.0  # the most that the last digit of one multiplier does to its score
+        rounds, checkpoint, best, earlier = 0, 16, inf, (inf, inf)
+        while True:
+            lowest, highest = _thresholds(problem)
+            gap = max(highest - lowest, 0.0)
+            best = min(best, gap)
+            report(self.steps, gap)
+            if 4 * self.grain > tol or not isfinite(sum(problem.E)):
+                raise _OutOfReach(gap)
+            if gap <= tol and 1000 * self.drift > tol:  # Rounding may have faked it: work E out again.
+                self.update([(i, b) for i, b in enumerate(problem.beta) if b], afresh=True)
+                self.drift = 0.0
+            elif gap <= tol or self.steps >= limit:
+                return self.steps, gap
+            else:
+                self.round(lowest, highest)
+            problem.E = self.errors()
+            rounds += 1
+            if rounds == checkpoint:  # Stop if half of all our rounds have achieved nothing.
+                objective = (_dot(problem.beta, problem.E) - _dot(problem.beta, self.targets)) / 2
+                if best > 0.9 * earlier[0] and objective > earlier[1] - 1000 * _EPS * abs(objective):
+                    raise _OutOfReach(best)
+                checkpoint, earlier = 2 * checkpoint, (best, objective)
+
+    def round(self, lowest: float, highest: float) -> None:
+        self.improve({i: self.error(i) for i in self.worst(lowest, highest, self.room() // 2)})
+
+    def worst(self, lowest: float, highest: float, count: int) -> "list[int]":
+        """Return the worst violators on each side."""
+        problem, E, kept, middle = self.problem, self.problem.E, set(self.kept), (lowest + highest) / 2
+        rising = sorted([i for i in problem.rising if E[i] <= middle and i not in kept], key=lambda i: E[i])
+        falling = sorted([i for i in problem.falling if E[i] >= middle and i not in kept], key=lambda i: -E[i])
+        return rising[:count] + falling[:count]
+
+    def error(self, i: int) -> float:
+        return self.problem.E[i]
+
+    def room(self) -> int:
+        return _NEWCOMERS + len(self.kept) // 2
+
+    def improve(self, errors: "dict[int, float]") -> _Problem:
+        """Run SMO until the gap falls to a fifth, on the working set with these errors, and return it."""
+        whole, new = self.problem, sorted(set(errors) - set(self.kept))
+        members = new + self.kept
+        K = self.block(new, members)
+        K += [[row[k] for row in K] + known for k, known in enumerate(self.K, len(new))]
+        beta, low, high = [[values[i] for i in members] for values in (whole.beta, whole.low, whole.high)]
+        part = _Problem(beta[:], low, high, [errors[i] for i in new] + [self.error(i) for i in self.kept])
+        steps = _smo_with_newton(part, K, max(0.9 * self.tol, _gap(part) / 5), self.limit - self.steps)
+        self.steps += steps
+
+        moved = [k for k in range(len(members)) if part.beta[k] != beta[k]]
+        for k in moved:
+            whole.place(members[k], part.beta[k])
+        self.update([(members[k], part.beta[k] - beta[k]) for k in moved])
+        grains = [_EPS * abs(part.beta[k] * K[k][k]) for k in range(len(members))]
+        self.grain, self.drift = max(grains, default=0.0), self.drift + sum(grains)
+
+        # Many steps mean that the free multipliers pull on each other, and had better stay together.
+        stay = part.free()[: min(steps, _MOST_KEPT)]
+        self.kept, self.K = [members[k] for k in stay], [[K[j][k] for k in stay] for j in stay]
+        return part
+
+
+class _OutOfReach(ArithmeticError):
+    """Rounding or overflow keeps the solver from the optimum. The argument is the gap that it reached."""
+
+
+# ==================================================================================================
+# 5. Kernels
+# ==================================================================================================
+# A point is a row as the kernel sees it. We always compare one point with a whole table of them.
+
+
+def _looped_dist(p: "Sequence[float]", q: "Sequence[float]") -> float:
+    total = 0.0
+    for k in range(len(p)):
+        difference = p[k] - q[k]
+        total += difference * difference
+    return sqrt(total)
+
+
+# math.dist is the one vector instruction that Python has. PyPy is faster with a loop over lists.
+_dist = _looped_dist if _PYPY else getattr(math, "dist", _looped_dist)
+
+
+class _Dense:
+    """A table of points that are tuples of floats (or, for a kernel function, anything)."""
+
+    def __init__(self, points: "list[Any]") -> None:
+        self.points = points
+        self.lengths: _Vector = []
+        self.directions: list[Sequence[float]] = []
+
+    def gaussians(self, x: "Any", gamma: float) -> "_Vector":
+        g = -gamma
+        return [exp(g * r * r) for r in map(_dist, [x] * len(self.points), self.points)]
+
+    def dots(self, x: "Any") -> "_Vector":
+        """Return each x.z, as |x| |z| (1 - r**2 / 2), where r is the distance between their directions."""
+        if _dist is _looped_dist:
+            return [_dot(x, z) for z in self.points]
+        if not self.lengths:
+            for length, direction in map(self.polar, self.points):
+                self.lengths.append(length)
+                self.directions.append(direction)
+        length, direction = self.polar(x)
+        half, distances = length / 2, map(_dist, [direction] * len(self.points), self.directions)
+        return [half * other * (2.0 - r * r) for other, r in zip(self.lengths, distances)]
+
+    @staticmethod
+    def polar(x: "Sequence[float]") -> "tuple[float, Sequence[float]]":
+        length = math.hypot(*x)
+        return length, tuple([v / length for v in x] if length else x)
+
+    pack, dot, add = staticmethod(list if _PYPY else tuple), staticmethod(_dot), staticmethod(_add_rows)
+
+
+class _Sparse:
+    """A table of points that are tuples of (column, value) pairs. Work follows the non-zeros."""
+
+    def __init__(self, points: "list[Any]") -> None:
+        self.points = points
+        self.squares: _Vector = []
+        self.columns: dict[int, list[tuple[int, float]]] = {}
+
+    def gaussians(self, x: "_Terms", gamma: float) -> "_Vector":
+        """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
+        self.squares = self.squares or [sum([v * v for _, v in z]) for z in self.points]
+        xx = sum([v * v for _, v in x])
+        squares = [xx + zz - 2.0 * xz for zz, xz in zip(self.squares, self.dots(x))]
+        g, near = -gamma, xx / 1024
+        return [exp(g * (s if s > near else self.square_distance(x, z))) for s, z in zip(squares, self.points)]
+
+    def square_distance(self, x: "_Terms", z: "_Terms") -> float:
+        differences = dict(x)
+        for k, v in z:
+            differences[k] = differences.get(k, 0.0) - v
+        return sum([d * d for d in differences.values()])
+
+    def dots(self, x: "_Terms") -> "_Vector":
+        """Return each x.z, by an index from each column to the points that have it."""
+        columns = self.columns
+        if not columns:
+            for i, z in enumerate(self.points):
+                for k, v in z:
+                    columns.setdefault(k, []).append((i, v))
+        dots = [0.0] * len(self.points)
+        for k, v in x:
+            for i, u in columns.get(k, ()):
+                dots[i] += u * v
+        return dots
+
+    @staticmethod
+    def pack(values: "_Vector") -> "_Terms":
+        return tuple([(k, v) for k, v in enumerate(values) if v])
+
+    @staticmethod
+    def dot(x: "_Terms", w: "_Vector") -> float:
+        total = 0.0
+        for k, v in x:
+            total += v * w[k]
+        return total
+
+    @staticmethod
+    def add(w: "_Vector", terms: "Iterable[tuple[float, _Terms]]") -> "_Vector":
+        for factor, x in terms:
+            for k, v in x:
+                w[k] += factor * v
+        return w
+
+
+if TYPE_CHECKING:
+    _Table = _Dense | _Sparse
+
+_OVERFLOW = "the numbers overflow; use scale=True, or smaller values in X, gamma or degree"
+
+
+class _Kernel:
+    def __init__(self, kind: "str | _Function", gamma: float, degree: int, coef0: float) -> None:
+        self.kind, self.gamma, self.degree, self.coef0 = kind, gamma, degree, coef0
+
+    def row(self, x: "Any", table: "_Table") -> "_Vector":
+        """Return K(x, z) for each z in the table."""
+        kind, gamma, degree, coef0 = self.kind, self.gamma, self.degree, self.coef0
+        if callable(kind):
+            return list(_reals([kind(x, z) for z in table.points], "the kernel function's result"))
+        if kind == "rbf":
+            return table.gaussians(x, gamma)
+        if kind == "linear":
+            return table.dots(x)
+        if kind == "sigmoid":
+            return [tanh(gamma * xz + coef0) for xz in table.dots(x)]
+        try:
+            return [(gamma * xz + coef0) ** degree for xz in table.dots(x)]
+        except OverflowError:  # Only CPython raises this; the others give inf.
+            return [inf] * len(table.points)
+
+
+class _Cache:
+    """Keeps the most recently used kernel rows, within a budget."""
+
+    def __init__(self, kernel: _Kernel, megabytes: float) -> None:
+        self.kernel, self.rows = kernel, {}  # type: _Kernel, dict[tuple[int, int], _Vector]
+        budget = megabytes * 1e6
+        while _MICROPYTHON:  # Its heap is small: take a quarter of the largest block there is.
+            try:
+                budget = len(bytearray(int(budget))) / 4
+                break
+            except MemoryError:
+                budget /= 2
+        self.room = budget / (9 if _PYPY else 41)  # A float in a list takes this many bytes.
+
+    def peek(self, x: "Any", table: "_Table") -> "_Vector":
+        return self.rows.get((id(x), id(table)), [])
+
+    def row(self, x: "Any", table: "_Table") -> "_Vector":
+        key, overhead = (id(x), id(table)), 8
+        row = self.rows.pop(key, None)
+        if row is None:
+            self.room -= len(table.points) + overhead
+            while self.room < 0 and self.rows:
+                self.room += len(self.rows.pop(next(iter(self.rows)))) + overhead
+            row = self.kernel.row(x, table)
+        self.rows[key] = row  # A dict keeps its order, so the stalest row comes first.
+        return row
+
+
+class _KernelSolver(_Solver):
+    """Keeps a score for each point, and updates the scores with rows of K.
+
+    Multiplier i belongs to point places[i]. Several can share a point, and so a kernel row:
+    duplicate rows do, and the two multipliers of a regression row. The points come in one table
+    for each class, so that a class's part of a kernel row serves all of its pairs.
+    """
+
+    def __init__(self, cache: _Cache, tables: "list[_Table]", places: "list[int]") -> None:
+        super().__init__(len(places))
+        self.cache, self.tables, self.places = cache, tables, places
+        self.points = [x for table in tables for x in table.points]
+        self.scores = [[0.0] * len(table.points) for table in tables]
+
+    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
+        places = [self.places[j] for j in columns]
+        table, block = type(self.tables[0])([self.points[p] for p in places]), []
+        for i in rows:
+            x = self.points[self.places[i]]
+            parts = [self.cache.peek(x, table) for table in self.tables]
+            if all(parts):
+                known = sum(parts[1:], parts[0])
+                block.append([known[p] for p in places])
+            else:
+                block.append(self.cache.kernel.row(x, table))
+        return _finite(block)
+
+    def update(self, changes: "_Terms", afresh: bool = False) -> None:
+        merged: dict[int, float] = {}
+        for i, change in changes:
+            merged[self.places[i]] = merged.get(self.places[i], 0.0) + change
+        for k, table in enumerate(self.tables):
+            rows = ((change, self.cache.row(self.points[p], table)) for p, change in merged.items())
+            self.scores[k] = _add_rows([0.0] * len(table.points) if afresh else self.scores[k], rows)
+
+    def errors(self) -> "_Vector":
+        scores = sum(self.scores[1:], self.scores[0])
+        return [scores[p] - t for p, t in zip(self.places, self.targets)]
+
+
+class _LinearSolver(_Solver):
+    """Keeps the weight vector w = sum_j beta_j x_j, so that any one error costs a dot product.
+
+    That lets a round sweep through all the violators, in many working sets, before it has to
+    look at every row again.
+    """
+
+    def __init__(self, table: "_Table", width: int) -> None:
+        super().__init__(len(table.points))
+        self.table, self.w = table, [0.0] * width
+
+    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
+        points = self.table.points
+        table = type(self.table)([points[j] for j in columns])
+        return _finite([table.dots(points[i]) for i in rows])
+
+    def update(self, changes: "_Terms", afresh: bool = False) -> None:
+        terms = [(change, self.table.points[i]) for i, change in changes]
+        self.w = self.table.add([0.0] * len(self.w) if afresh else self.w, terms)
+
+    def error(self, i: int) -> float:
+        return self.table.dot(self.table.points[i], self.w) - self.targets[i]
+
+    def errors(self) -> "_Vector":
+        table, w = self.table, self.w
+        scores = table.dots(w) if isinstance(table, _Dense) else [table.dot(x, w) for x in table.points]
+        return [score - t for score, t in zip(scores, self.targets)]
+
+    def round(self, lowest: float, highest: float) -> None:
+        problem, E, slack = self.problem, self.problem.E, self.tol / 2
+        level = E[self.kept[0]] if self.kept else (lowest + highest) / 2  # our guess at -b
+        suspects = [i for i in problem.rising if E[i] < level] + [i for i in problem.falling if E[i] > level]
+        batch = {i: E[i] for i in self.worst(lowest, highest, 8)}
+        for i in _shuffled(suspects, self.steps):
+            error = self.error(i)
+            if (error < level - slack and i in problem.rising) or (error > level + slack and i in problem.falling):
+                batch[i] = error
+            if len(batch) >= self.room():
+                level, batch = -_bias(self.improve(batch)), {}
+        self.improve(batch)
+
+
+def _finite(block: "_Matrix") -> "_Matrix":
+    if not isfinite(sum(map(sum, block))):
+        raise ValueError(_OVERFLOW)
+    return block
+
+
+# ==================================================================================================
+# 6. Reading the input
+# ==================================================================================================
+
+_MOST_CLASSES = 1000  # They need half a million machines.
+
+
+def _show(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def _plain(value: "Any") -> "Any":
+    """Turn a NumPy array or scalar, or a pandas frame or series, into lists and Python values."""
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _listed(values: "Any", name: str, count: "int | None" = None) -> "list[Any]":
+    """Return an argument as a list, which must have an entry for each of `count` rows."""
+    try:
+        items = None if isinstance(values, (str, bytes, dict, set)) else iter(_plain(values))
+    except TypeError:
+        items = None
+    if items is None:
+        raise TypeError(f"{name} must be a list or the like, not {_show(values)}")
+    values = list(items)
+    if count is not None and len(values) != count:
+        raise ValueError(f"{name} has {len(values)} entries, but X has {count} rows")
+    return values  # type: ignore[no-any-return]
+
+
+def _real(value: "Any", place: str) -> float:
+    problem: type[Exception] = ValueError
+    try:
+        if isfinite(value):
+            return float(value)
+    except TypeError:
+        problem = TypeError
+    except OverflowError:
+        value = inf
+    raise problem(f"{place} is {_show(value)}; it must be a finite number")
+
+
+def _reals(values: "Iterable[Any]", place: str, keys: "Iterable[Any] | None" = None) -> "tuple[float, ...]":
+    """Return finite numbers as floats, or name the first that is not one."""
+    try:
+        if isfinite(sum(values, 0.0)):  # One sum vouches for them all.
+            return tuple(map(float, values))
+    except (TypeError, OverflowError):
+        pass
+    pairs = enumerate(values) if keys is None else zip(keys, values)
+    return tuple([_real(value, f"{place}[{_show(key)}]") for key, value in pairs])
+
+
+def _read_row(row: "Any", number: int) -> "Any":
+    """Return a row of X as a tuple of floats, or as a dict of them."""
+    place = f"X[{number}]"
+    if isinstance(row, (list, tuple)):
+        return _reals(row, place)
+    if not hasattr(row, "items"):
+        return _reals(_listed(row, f"{place} (X is a list of rows, so each entry)"), place)
+    row = dict(row.items())
+    names = list(row)
+    if not set(map(type, names)) <= {str, int}:
+        names = [_plain(name) for name in names]
+        for name in names:
+            if type(name) not in (str, int):
+                raise TypeError(f"{place} has the name {_show(name)}; a name must be a str or an int")
+    return dict(zip(names, _reals(row.values(), place, names)))
+
+
+def _read_weights(sample_weight: "_Weights", count: int) -> "_Vector":
+    if sample_weight is None:
+        return [1.0] * count
+    weights = list(_reals(_listed(sample_weight, "sample_weight", count), "sample_weight"))
+    if not any(weights):
+        raise ValueError("sample_weight is zero for every row")
+    if min(weights) < 0:
+        raise ValueError(f"sample_weight[{weights.index(min(weights))}] is {min(weights)}; it must not be negative")
+    return weights
+
+
+def _read_labels(y: "Any", name: str, count: "int | None" = None) -> "list[Any]":
+    labels = [label if type(label) in (str, int) else _plain(label) for label in _listed(y, name, count)]
+    for i, label in enumerate(labels):
+        if type(label) not in (str, int, bool, float):
+            raise TypeError(f"{name}[{i}] is {_show(label)}; a label must be a str, int, bool or whole float")
+        if type(label) is float and _real(label, f"{name}[{i}]") % 1:
+            raise ValueError(f"{name}[{i}] is {label}, which is not a class; to predict numbers, use SVR")
+        if type(label) is not type(labels[0]):
+            raise TypeError(f"{name}[{i}] is {_show(label)} but {name}[0] is {_show(labels[0])}; use one type of label")
+    return labels
+
+
+def _frame_columns(X: "Any") -> "list[str] | None":
+    return [str(name) for name in X.columns] if hasattr(X, "columns") else None
+
+
+def _moments(values: "Sequence[float]", count: int) -> "tuple[float, float]":
+    """Return the mean and standard deviation of `count` numbers: these, and zeros for the rest."""
+    zeros = count - len(values)
+    ends = [min(values), max(values)] + [0.0] * (zeros > 0) if values else [0.0]
+    if max(ends) - min(ends) <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for rounding
+        return ends[0], 0.0
+    mean = sum(values) / count
+    spread = _dist([_dist(values, [mean] * len(values)), mean * sqrt(zeros)], [0.0, 0.0]) / sqrt(count)
+    if not isfinite(spread):
+        raise ValueError("the data holds values so large that their variance overflows; use smaller units")
+    return mean, spread
+
+
+class _Features:
+    """How a caller's rows become points: column k of a point is (value - shift[k]) / divisor[k].
+
+    The form of the rows is "list" (sequences of numbers), "dict", "table" (dicts that must
+    have every name and no other) or "any" (objects that only a kernel function understands).
+    The names are the dicts' names, or a frame's columns, or None.
+    """
+
+    def __init__(self, form: str, names: "list[Any] | None", shift: "_Vector", divisor: "_Vector") -> None:
+        self.form, self.names, self.shift, self.divisor = form, names, shift, divisor
+        self.named = form in ("dict", "table")
+        self.width = len(shift) + self.named  # Dict rows get a last column for names that are new.
+        self.columns = {name: k for k, name in enumerate(names or ())}
+        self.numbered = bool(names) and str not in map(type, names or ())
+        self.zero = {k: -s / divisor[k] for k, s in enumerate(shift) if s}  # where an absent name goes
+
+    def read(self, X: "_Rows") -> "list[Any]":
+        """Return the rows of X, once they are known to be like the training rows."""
+        columns = _frame_columns(X)
+        if columns and self.names and columns != self.names and not self.named:
+            raise ValueError(f"X has the columns {_show(columns)}; they must be {_show(self.names)}, in that order")
+        rows = _listed(X, "X")
+        return rows if self.form == "any" else [self.check(_read_row(row, i), i) for i, row in enumerate(rows)]
+
+    def check(self, row: "Any", number: int) -> "Any":
+        if isinstance(row, dict) != self.named:
+            raise TypeError(f"X[{number}] must be a {'dict' if self.named else 'sequence'}, like the first training row")
+        if not self.named:
+            if len(row) != self.width:
+                raise ValueError(f"X[{number}] has {len(row)} features, but the first training row has {self.width}")
+        elif self.form == "table" or self.numbered:
+            for name in row:
+                if name not in self.columns and (self.form == "table" or type(name) is str):
+                    raise ValueError(f"X[{number}] has the name {_show(name)}, but training had {_show(self.names)}")
+            if self.form == "table" and len(row) < len(self.columns):
+                lacks = [name for name in self.columns if name not in row]
+                raise ValueError(f"X[{number}] lacks {_show(lacks)}, which every training row had")
+        return row
+
+    def layout(self, rows: "list[Any]") -> "type[_Table]":
+        """Choose the faster kind of table for these rows, however the caller wrote them."""
+        if self.form == "any":
+            return _Dense
+        filled = sum([sum(map(bool, row.values() if self.named else row)) for row in rows])
+        return _Sparse if 4 * (filled / max(len(rows), 1) + len(self.zero)) + 16 < len(self.shift) else _Dense
+
+    def point(self, row: "Any", layout: "type[_Table]") -> "Any":
+        if self.form == "any":
+            return row
+        shift, divisor = self.shift, self.divisor
+        if not self.named:
+            return layout.pack([(v - s) / d for v, s, d in zip(row, shift, divisor)])
+        entries, columns, new = self.zero.copy(), self.columns, 0.0
+        for name, v in row.items():
+            k = columns.get(name)
+            if k is None:
+                new += v * v  # No support vector has this name, but it still adds to their distance.
+            else:
+                entries[k] = (v - shift[k]) / divisor[k]
+        entries[len(shift)] = sqrt(new)
+        if layout is _Dense:
+            return layout.pack([entries.get(k, 0.0) for k in range(self.width)])
+        return tuple([(k, entries[k]) for k in sorted(entries) if entries[k]])
+
+    def learn(self, rows: "list[Any]", scale: bool, centre: bool) -> "tuple[_Features, float]":
+        """Return features scaled or centred for these rows, and the standard deviation of all entries.
+
+        Centring changes no linear or RBF machine, but saves the digits that a large offset would
+        take. We centre on the median, which leaves a sparse column sparse.
+        """
+        count, width = len(rows), len(self.shift)
+        columns: _Matrix = [[] if self.named else [row[k] for row in rows] for k in range(width)]
+        for row in rows if self.named else ():
+            for name, v in row.items():
+                columns[self.columns[name]].append(v)
+        shift, divisor, entries = [0.0] * width, [1.0] * width, []
+        for k, values in enumerate(columns):
+            if 2 * len(values) >= count:
+                values += [0.0] * (count - len(values))
+                if scale:
+                    shift[k], spread = _moments(values, count)
+                    divisor[k] = spread or 1.0
+                elif centre:
+                    shift[k] = sorted(values)[count // 2]
+            elif scale:
+                divisor[k] = max(map(abs, values), default=0.0) or 1.0
+            entries += filter(None, [(v - shift[k]) / divisor[k] for v in values] if scale else values)
+        return _Features(self.form, self.names, shift, divisor), _moments(entries, count * width)[1]
+
+
+class _Examples:
+    """The checked arguments of fit, without the rows of zero weight."""
+
+    def __init__(self, model: "_Model", X: "_Rows", y: "Any", sample_weight: "_Weights") -> None:
+        rows, names, form = _listed(X, "X"), _frame_columns(X), "any"
+        if not rows:
+            raise ValueError("X has no rows")
+        y, weights = model._read_targets(y, _read_weights(sample_weight, len(rows)))
+        self.numbers = [i for i, weight in enumerate(weights) if weight]
+        width = 0
+        if model.scale or not callable(model.kernel):
+            rows = [_read_row(row, i) for i, row in enumerate(rows)]
+            form, width = "list", len(rows[self.numbers[0]])
+            if isinstance(rows[self.numbers[0]], dict):
+                if callable(model.kernel):
+                    raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
+                seen = set()
+                for i in self.numbers:
+                    seen.update(rows[i])
+                names = sorted([n for n in seen if type(n) is int]) + sorted([n for n in seen if type(n) is str])
+                width = len(names)
+                full = all([len(rows[i]) == width for i in self.numbers])
+                form = "table" if full and int not in map(type, names) else "dict"
+            if not width:
+                raise ValueError("X has no features: its first row is empty")
+        self.features = _Features(form, names, [0.0] * width, [1.0] * width)
+        self.rows = [rows[i] if form == "any" else self.features.check(rows[i], i) for i in self.numbers]
+        self.y, self.weights = [y[i] for i in self.numbers], [weights[i] for i in self.numbers]
+        self.classes = sorted(set(self.y)) if isinstance(model, SVC) else []
+        groups: dict[Any, list[int]] = {label: [] for label in self.classes}
+        for i, label in enumerate(self.y if groups else ()):
+            groups[label].append(i)
+        self.groups = [groups[label] for label in self.classes] or [list(range(len(self.rows)))]
+
+
+# ==================================================================================================
+# 7. Models
+# ==================================================================================================
+
+
+class _Machine:
+    """One solved problem. It scores x by sum(beta * K(x_j, x) for j, beta in terms) + bias."""
+
+    def __init__(self, terms: "_Terms", bias: float, sigmoid: "_Vector | None" = None) -> None:
+        self.terms, self.bias, self.sigmoid = terms, bias, sigmoid
+
+
+class _Training:
+    """The examples as points under one kernel: all that machines, folds and values of C can share."""
+
+    def __init__(self, model: "_Model", examples: _Examples, rows: "list[Any]", reuse: bool = False) -> None:
+        """Learn the scaling and gamma from `rows`. With reuse, each solver resumes from its last answer."""
+        kind, gamma = model.kernel, model.gamma
+        centre = kind == "rbf" or (kind == "linear" and not isinstance(model, OneClassSVM))
+        self.features, spread = examples.features.learn(rows, model.scale, centre)
+        width = len(self.features.shift) or 1
+        self.gammas = {"auto": 1 / width, "scale": 1 / width / spread / spread if spread else 1.0}
+        gamma = self.gammas[gamma] if isinstance(gamma, str) else float(gamma)
+        if not 0 < gamma < inf:
+            raise ValueError(_OVERFLOW)
+        self.cache = _Cache(_Kernel(kind, gamma, int(model.degree), float(model.coef0)), model.cache_size)
+        self.examples, self.reuse, self.solvers = examples, reuse, {}  # type: _Examples, bool, dict[Any, _Solver]
+        layout = _Dense if callable(kind) else self.features.layout(examples.rows)
+        self.tables, self.places = [], []
+        for group in examples.groups:
+            table, places, seen = layout([]), [], {}  # type: _Table, list[int], dict[Any, int]
+            for i in group:
+                x = self.features.point(examples.rows[i], layout)
+                places.append(seen.setdefault(i if callable(kind) else tuple(x), len(seen)))
+                if len(seen) > len(table.points):
+                    table.points.append(x)
+            self.tables.append(table)
+            self.places.append(places)
+
+    def solver(self, groups: "tuple[int, ...]", copies: int = 1) -> _Solver:
+        """Return a solver whose multipliers are the rows of these groups, so many times over."""
+        if groups in self.solvers:
+            return self.solvers[groups]
+        tables, points, places = [self.tables[g] for g in groups], [], []  # type: list[_Table], list[Any], list[int]
+        for g in groups:
+            places += [len(points) + place for place in self.places[g]]
+            points += self.tables[g].points
+        if self.cache.kernel.kind == "linear":
+            solver: _Solver = _LinearSolver(type(tables[0])([points[p] for p in places * copies]), self.features.width)
+        else:
+            solver = _KernelSolver(self.cache, tables, places * copies)
+        if self.reuse:
+            self.solvers[groups] = solver
+        return solver
+
+
+class _Predictor:
+    """Scores rows with the machines. Both fit and load build one, from the same numbers."""
+
+    def __init__(self, features: _Features, kernel: _Kernel, vectors: "list[Any]", machines: "list[_Machine]") -> None:
+        self.features, self.kernel, self.machines = features, kernel, machines
+        layout = _Dense if callable(kernel.kind) else features.layout(vectors)
+        table = self.table = layout([features.point(row, layout) for row in vectors])
+        if kernel.kind == "linear":  # Each machine's sum folds into one weight vector, which takes the table's place.
+            sums = ([(beta, table.points[j]) for j, beta in machine.terms] for machine in machines)
+            self.table = layout([layout.pack(layout.add([0.0] * features.width, terms)) for terms in sums])
+
+    def scores(self, X: "_Rows") -> "Iterator[_Vector]":
+        """Yield each row's scores, one from each machine."""
+        table = self.table
+        for number, row in enumerate(self.features.read(X)):
+            x = self.features.point(row, type(table))
+            if self.kernel.kind != "linear":
+                values = self.kernel.row(x, table)
+                sums = [_Sparse.dot(machine.terms, values) for machine in self.machines]
+            else:
+                sums = table.dots(x) if isinstance(table, _Sparse) else [_dot(x, w) for w in table.points]
+            scores = [total + machine.bias for total, machine in zip(sums, self.machines)]
+            if not isfinite(sum(scores)):
+                raise ValueError(f"X[{number}] is so far from the training rows that its score overflows")
+            yield scores
+
+
+def _report(verbose: "_Verbose", progress: "_Record") -> None:
+    if callable(verbose):
+        verbose(progress)
+    elif verbose:
+        line = "smo: {done} of {total} ".format(**progress)
+        line += "machines, {steps} steps, gap {gap:.2g}".format(**progress) if "gap" in progress else "fits"
+        sys.stderr.write(f"\r{line:<64}" + ("\n" if progress["done"] == progress["total"] else ""))
+
+
+_LIMITS: "dict[str, tuple[str, Callable[[float], bool]]]" = {
+    "C": ("above 0", lambda v: v > 0),
+    "cache_size": ("above 0", lambda v: v > 0),
+    "coef0": ("a number", lambda v: True),
+    "degree": ("a whole number, 0 or more", lambda v: v >= 0 and v % 1 == 0),
+    "epsilon": ("0 or more", lambda v: v >= 0),
+    "gamma": ('"scale", "auto" or above 0', lambda v: v > 0),
+    "max_iter": ("a whole number, or -1 for no limit", lambda v: v >= -1 and v % 1 == 0),
+    "nu": ("above 0 and at most 1", lambda v: 0 < v <= 1),
+    "tol": ("above 0", lambda v: v > 0),
+}
+
+
+def _checked(name: str, value: "Any") -> "Any":
+    """Return a parameter in plain Python values, or raise an error that says what it must be."""
+    value = _plain(value)
+    if name == "kernel":
+        rule = '"linear", "poly", "rbf", "sigmoid" or a function of two rows'
+        good = callable(value) or value in ("linear", "poly", "rbf", "sigmoid")
+    elif name == "class_weight":
+        rule, good = 'None, "balanced" or a dict from label to weight, none negative', value in (None, "balanced")
+        if isinstance(value, dict):
+            weights = _reals(value.values(), name, value)
+            good = min(weights, default=0.0) >= 0
+            value = dict(zip(_read_labels(list(value), "list(class_weight)"), weights))
+    elif name == "verbose":
+        rule, good = "True, False or a function", callable(value) or type(value) in (bool, int)
+    elif name not in _LIMITS:
+        rule, good = "True or False", value in (True, False)
+    elif name == "gamma" and isinstance(value, str):
+        rule, good = _LIMITS[name][0], value in ("scale", "auto")
+    else:
+        value = value if type(value) is int and isfinite(_real(value, name)) else _real(value, name)
+        rule, good = _LIMITS[name][0], _LIMITS[name][1](value)
+    if not good:
+        raise ValueError(f"{name} is {_show(value)}; it must be {rule}")
+    return value
+
+
+class _Model:
+    """What the three models share. A subclass reads its targets and poses its problems."""
+
+    _PARAMETERS = "kernel gamma degree coef0 scale tol max_iter cache_size verbose"
+
+    n_features_in_: int
+    support_: "list[int]"  # the support vectors' row numbers in X
+    support_vectors_: "list[Any]"
+    gamma_: float
+    n_iter_: int  # pair steps, over all machines
+    gap_: float  # the largest KKT violation left in any machine
+    converged_: bool
+    cv_results_: "list[tuple[_Record, float | None]]"  # filled by tune
+
+    def __init__(
+        self, kernel: "str | _Function", gamma: "str | float", degree: int, coef0: float, scale: bool,
+        tol: float, max_iter: int, cache_size: float, verbose: "_Verbose",
+    ) -> None:  # fmt: skip
+        self.kernel, self.gamma, self.degree, self.coef0, self.scale = kernel, gamma, degree, coef0, scale
+        self.tol, self.max_iter, self.cache_size, self.verbose = tol, max_iter, cache_size, verbose
+
+    def get_params(self, deep: bool = True) -> "_Record":
+        """Return the constructor's arguments. `deep` is there for scikit-learn, and changes nothing."""
+        return {name: getattr(self, name) for name in self._PARAMETERS.split()}
+
+    def set_params(self: "_M", **parameters: "Any") -> "_M":
+        """Change parameters for the next fit, and return the model."""
+        for name in parameters:
+            if name not in self._PARAMETERS.split():
+                raise ValueError(f"{type(self).__name__} has no parameter {name!r}; it has {self._PARAMETERS}")
+        for name, value in parameters.items():
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        now, defaults = self.get_params(), self._kind()().get_params()
+        changed = [f"{name}={now[name]!r}" for name in sorted(now) if repr(now[name]) != repr(defaults[name])]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def fit(self: "_M", X: "_Rows", y: "Iterable[Any] | None" = None, sample_weight: "_Weights" = None) -> "_M":
+        """Train on rows X and answers y, and return the model. A weight multiplies its row's bound."""
+        self._settings()
+        self._fit_examples(_Examples(self, X, y, sample_weight))
+        return self
+
+    def dumps(self) -> str:
+        """Return the fitted model as JSON, in the format that `loads` describes."""
+        return _dumps(self)
+
+    def save(self, path: "_Path") -> None:
+        """Write dumps() to a file. A failure leaves an earlier file whole."""
+        _replace_file(path, self.dumps().encode("utf-8"))
+
+    @property
+    def dual_coef_(self) -> "_Matrix":
+        """Each machine's beta, lined up with support_."""
+        terms = [dict(machine.terms) for machine in self._fitted(AttributeError).machines]
+        return [[beta.get(j, 0.0) for j in range(len(self.support_))] for beta in terms]
+
+    @property
+    def coef_(self) -> "list[Any]":
+        """Each linear machine's weights, in the caller's units: a list, or a dict for dict rows."""
+        predictor = self._fitted(AttributeError)
+        if predictor.kernel.kind != "linear":
+            raise AttributeError('only a model with kernel="linear" has coef_')
+        names, divisor = predictor.features.names or [], predictor.features.divisor
+        rows = [dict(w if isinstance(predictor.table, _Sparse) else enumerate(w)) for w in predictor.table.points]
+        if predictor.features.named:
+            return [{names[k]: v / divisor[k] for k, v in w.items() if v} for w in rows]
+        return [[w.get(k, 0.0) / d for k, d in enumerate(divisor)] for w in rows]
+
+    @property
+    def intercept_(self) -> "_Vector":
+        """Each machine's bias. With the linear kernel, the score is coef_ . x + intercept_."""
+        predictor = self._fitted(AttributeError)
+        features = predictor.features
+        if predictor.kernel.kind == "linear":
+            origin = {name: 0.0 for name in features.columns} if features.named else [0.0] * features.width
+            return next(predictor.scores([origin]))
+        return [machine.bias for machine in predictor.machines]
+
+    def _kind(self) -> "type[SVC | SVR | OneClassSVM]":
+        return SVC if isinstance(self, SVC) else SVR if isinstance(self, SVR) else OneClassSVM
+
+    def _settings(self) -> "_Record":
+        return {name: _checked(name, value) for name, value in _Model.get_params(self).items()}
+
+    def _fitted(self, problem: "type[Exception]" = ValueError) -> _Predictor:
+        if not hasattr(self, "_predictor"):
+            raise problem(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return self._predictor
+
+    def _read_targets(self, y: "Any", weights: "_Vector") -> "tuple[Sequence[Any], _Vector]":
+        """Return y, checked, and the weights, which are zero for each row to leave out."""
+        return [0.0] * len(weights), weights
+
+    def _machines(self, training: _Training, weights: "_Vector", run: "_Run") -> "list[_Machine]":
+        """Solve the model's problems. The machines' terms number the examples."""
+        raise NotImplementedError
+
+    def _fit_examples(self, examples: _Examples) -> None:
+        self._train(_Training(self, examples, examples.rows), examples.weights)
+
+    def _train(self, training: _Training, weights: "_Vector") -> None:
+        """Fit with these weights, of which cross-validation sets some to zero."""
+        examples, run = training.examples, _Run(self, len(_pairs(len(training.tables))) or 1)
+        machines = self._machines(training, weights, run)
+        used = {i for machine in machines for i, _ in machine.terms}
+        support = [i for group in examples.groups for i in group if i in used]
+        position = {i: j for j, i in enumerate(support)}
+        for machine in machines:
+            machine.terms = [(position[i], beta) for i, beta in machine.terms]
+        vectors = [examples.rows[i] for i in support]
+        if training.features.form == "list":
+            vectors = [list(row) for row in vectors]
+        predictor = _Predictor(training.features, training.cache.kernel, vectors, machines)
+        run.report(run.total, run.steps, run.gap)
+        self._install(predictor, examples.classes, [examples.numbers[i] for i in support], vectors)
+        self.n_iter_, self.gap_, self.converged_ = run.steps, run.gap, run.converged
+
+    def _install(self, predictor: _Predictor, classes: "list[Any]", support: "list[int]", vectors: "list[Any]") -> None:
+        self._fitted_with, self._predictor = self._settings(), predictor
+        self.support_, self.support_vectors_, self.cv_results_ = support, vectors, []
+        self.n_features_in_, self.gamma_ = len(predictor.features.shift), predictor.kernel.gamma
+        if isinstance(self, SVC):
+            self.classes_ = classes
+
+
+class _Run:
+    """Solves the problems of one fit, reports its progress, and adds up how it went."""
+
+    def __init__(self, model: _Model, total: int) -> None:
+        self.model, self.total = model, total
+        self.done, self.steps, self.gap, self.converged = 0, 0, 0.0, True
+
+    def report(self, done: int, steps: int, gap: float) -> None:
+        _report(self.model.verbose, {"done": done, "total": self.total, "steps": steps, "gap": gap})
+
+    def solve(self, solver: _Solver, tol: float, unit: float) -> "tuple[int, float]":
+        """Return the steps and the gap. Both tol and the gap are in units of `unit`."""
+        limit = inf if self.model.max_iter < 0 else self.model.max_iter
+        done = min(self.done, self.total - 1)
+        try:
+            steps, gap = solver.solve(tol * unit, limit, lambda n, gap: self.report(done, self.steps + n, gap / unit))
+            return steps, gap / unit
+        except _OutOfReach as error:
+            gap = error.args[0] / unit
+        raise ValueError(
+            f"rounding keeps the fit from reaching tol={tol}: it stopped at a gap of {gap:.3g}. "
+            + "Use scale=True, a smaller C or a larger tol"
+        )
+
+    def machine(self, solver: _Solver, rows: "list[int]", unit: float = 1.0) -> _Machine:
+        """Solve, and add up the multipliers by the rows that they belong to."""
+        tol = float(self.model.tol)
+        steps, gap = self.solve(solver, tol, unit)
+        self.done, self.steps, self.gap = self.done + 1, self.steps + steps, max(self.gap, gap)
+        self.converged = self.gap <= tol
+        beta = solver.problem.beta
+        totals = [sum(beta[k :: len(rows)]) for k in range(len(rows))] if len(beta) > len(rows) else beta
+        return _Machine([(i, b) for i, b in zip(rows, totals) if b], _bias(solver.problem))
+
+
+def _pairs(count: int) -> "list[tuple[int, int]]":
+    return [(a, b) for a in range(count) for b in range(a + 1, count)]
+
+
+def _folds(groups: "list[list[int]]", count: int) -> "list[list[int]]":
+    """Deal the rows into folds like cards, one group after another, so that each fold gets its share."""
+    deck = [i for seed, group in enumerate(groups) for i in _shuffled(group, seed)]
+    return [deck[k::count] for k in range(count)]
+
+
+def _without(values: "_Vector", fold: "list[int]") -> "_Vector":
+    values = values[:]
+    for i in fold:
+        values[i] = 0.0
+    return values
+
+
+def _accuracy(true: "Sequence[Any]", predicted: "Sequence[Any]", weights: "_Vector") -> float:
+    return _dot(weights, [float(t == p) for t, p in zip(true, predicted)]) / _dot(weights, [1.0] * len(weights))
+
+
+def _r_squared(true: "Sequence[float]", predicted: "Sequence[float]", weights: "_Vector") -> float:
+    mean = true[0] + _dot(weights, [t - true[0] for t in true]) / sum(weights)
+    missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
+    spread = _dot(weights, [(t - mean) * (t - mean) for t in true])
+    return 1 - missed / spread if spread else float(not missed)
+
+
+def _logistic(z: float) -> float:
+    return 1 / (1 + exp(-z)) if z >= 0 else exp(z) / (1 + exp(z))
+
+
+def _fit_sigmoid(scores: "_Vector", signs: "_Vector", weights: "_Vector") -> "_Vector":
+    """Return the A >= 0 and B for which 1 / (1 + exp(-(A score + B))) best gives the chance of +1.
+
+    This is Platt's logistic regression, with targets a little short of 0 and 1, solved by Newton's
+    method with a line search and no overflow. Lin, Lin and Weng, "A Note on Platt's Probabilistic
+    Outputs for Support Vector Machines", Machine Learning 68 (2007).
+    """
+    positives, negatives, total = signs.count(1.0), signs.count(-1.0), sum(weights)
+    targets = [(positives + 1) / (positives + 2) if sign > 0 else 1 / (negatives + 2) for sign in signs]
+    weights = [weight / total for weight in weights]
+    mean, spread = _moments(scores, len(scores))
+    scores = [(score - mean) / (spread or 1.0) for score in scores]
+
+    def loss(A: float, B: float) -> float:
+        logits = [A * score + B for score in scores]
+        return _dot(weights, [max(z, 0.0) - t * z + log(1 + exp(-abs(z))) for z, t in zip(logits, targets)])
+
+    share = _dot(weights, targets)
+    A, B = flat = 0.0, log(share / (1 - share))
+    best = loss(A, B)
+    for _ in range(100):
+        chances = [_logistic(A * score + B) for score in scores]
+        pulls = [w * (t - p) for w, t, p in zip(weights, targets, chances)]
+        bends = [w * p * (1 - p) for w, p in zip(weights, chances)]
+        hessian, downhill = _Cholesky(), [_dot(pulls, scores), sum(pulls)]
+        hessian.append([_dot(bends, [score * score for score in scores])], 1e-12)
+        hessian.append([_dot(bends, scores), sum(bends)], 1e-12)
+        dA, dB = hessian.solve(downhill)
+        promise = _dot(downhill, [dA, dB])
+        while promise > 1e-10 and (loss(A + dA, B + dB) > best - 1e-4 * promise):
+            dA, dB, promise = dA / 2, dB / 2, promise / 2
+        if promise <= 1e-10:
+            break
+        A, B, best = A + dA, B + dB, loss(A + dA, B + dB)
+    if A <= 0:  # The scores tell nothing, and must not be read backwards.
+        return list(flat)
+    return [A / spread, B - A * mean / spread]
+
+
+def _couple(chances: "_Vector", count: int) -> "_Vector":
+    """Return class probabilities p, given each pair (a, b)'s chance r that it is b rather than a.
+
+    Ideally r = p_b / (p_a + p_b), so minimise the sum of (r p_a - (1 - r) p_b)**2, which is p'Q p,
+    with sum(p) = 1. Adding 1 to all of Q changes that by a constant, and makes Q invertible.
+    Wu, Lin and Weng, "Probability Estimates for Multi-class Classification by Pairwise
+    Coupling", JMLR 5 (2004), second method.
+    """
+    Q, system = [[1.0] * (k + 1) for k in range(count)], _Cholesky()
+    for (a, b), chance in zip(_pairs(count), chances):
+        r = min(max(chance, 1e-7), 1 - 1e-7)
+        Q[a][a] += r * r
+        Q[b][b] += (1 - r) * (1 - r)
+        Q[b][a] -= r * (1 - r)
+    for row in Q:
+        system.append(row, 0.0)
+    p = [max(value, 0.0) for value in system.solve([1.0] * count)]
+    total = sum(p)
+    return [value / total for value in p]
+
+
+class SVC(_Model):
+    """A support vector classifier, with one machine for each pair of classes.
+
+    Labels are str, int, bool or whole floats. Beside the parameters at the top of this file:
+
+        C             the price of a margin violation. A row's bound is C * class weight * sample weight
+        class_weight  a dict from label to weight, or "balanced" to make up for small classes
+        probability   calibrate predict_proba. predict then gives the most probable class
+
+    >>> words = [{"free": 2, "money": 1}, {"free": 1}, {"lunch": 1}, {"lunch": 1, "today": 1}]
+    >>> SVC(kernel="linear").fit(words, ["spam", "spam", "ham", "ham"]).predict([{"free": 1, "now": 1}])
+    ['spam']
+    """
+
+    _PARAMETERS = _Model._PARAMETERS + " C class_weight probability"
+    classes_: "list[Any]"
+
+    def __init__(
+        self, *, C: float = 1.0, class_weight: "Mapping[Any, float] | str | None" = None, probability: bool = False,
+        kernel: "str | _Function" = "rbf", gamma: "str | float" = "scale", degree: int = 3, coef0: float = 0.0,
+        scale: bool = False, tol: float = 1e-3, max_iter: int = -1, cache_size: float = 200,
+        verbose: "_Verbose" = False,
+    ) -> None:  # fmt: skip
+        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
+        self.C, self.class_weight, self.probability = C, class_weight, probability
+
+    def decision_function(self, X: "_Rows") -> "list[Any]":
+        """With two classes, return a score for each row: zero or more means classes_[1].
+
+        With more, return a list for each row: the votes that each class won, plus less than a
+        third of a vote from its summed scores, which settles ties.
+        """
+        rows = self._fitted().scores(X)
+        if len(self.classes_) == 2:
+            return [scores[0] for scores in rows]
+        pairs, results = _pairs(len(self.classes_)), []
+        for scores in rows:
+            votes, sums = [0] * len(self.classes_), [0.0] * len(self.classes_)
+            for (a, b), score in zip(pairs, scores):
+                votes[b if score > 0 else a] += 1
+                sums[a] -= score
+                sums[b] += score
+            results.append([vote + s / (3 * (abs(s) + 1)) for vote, s in zip(votes, sums)])
+        return results
+
+    def predict_proba(self, X: "_Rows") -> "_Matrix":
+        """Return each row's probabilities, in the order of classes_."""
+        predictor = self._fitted()
+        sigmoids = [machine.sigmoid for machine in predictor.machines if machine.sigmoid]
+        if not sigmoids:
+            raise ValueError("predict_proba needs a model that was fitted with probability=True")
+        return [
+            _couple([_logistic(A * score + B) for (A, B), score in zip(sigmoids, scores)], len(self.classes_))
+            for scores in predictor.scores(X)
+        ]
+
+    def predict(self, X: "_Rows") -> "list[Any]":
+        """Return each row's label."""
+        if self._fitted().machines[0].sigmoid:
+            rows = self.predict_proba(X)
+        elif len(self.classes_) > 2:
+            rows = self.decision_function(X)
+        else:
+            return [self.classes_[1 if score >= 0 else 0] for score in self.decision_function(X)]
+        return [self.classes_[row.index(max(row))] for row in rows]
+
+    def score(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights" = None) -> float:
+        """Return the share of rows that predict gets right."""
+        predicted = self.predict(X)
+        true = _read_labels(y, "y", len(predicted))
+        if not true:
+            raise ValueError("X has no rows")
+        if isinstance(true[0], str) != isinstance(predicted[0], str):
+            raise TypeError(f"y[0] is {_show(true[0])}, but the classes are {_show(self.classes_)}")
+        return _accuracy(true, predicted, _read_weights(sample_weight, len(true)))
+
+    def _read_targets(self, y: "Any", weights: "_Vector") -> "tuple[Sequence[Any], _Vector]":
+        labels, given = _read_labels(y, "y", len(weights)), self.class_weight
+        if isinstance(given, dict):
+            known = set(labels)
+            for label in given:
+                if label not in known:
+                    raise ValueError(f"class_weight has the key {label!r}, but y has {_show(sorted(known))}")
+            weights = [weight if given.get(label, 1) else 0.0 for label, weight in zip(labels, weights)]
+        classes = {label for label, weight in zip(labels, weights) if weight}
+        if len(classes) < 2:
+            raise ValueError(f"y needs two classes of non-zero weight, but has {list(classes)}; see OneClassSVM")
+        if len(classes) > _MOST_CLASSES:
+            raise ValueError(f"y has {len(classes)} classes, over the limit of {_MOST_CLASSES}; for numbers, use SVR")
+        return labels, weights
+
+    def _weighted(self, examples: _Examples, weights: "_Vector") -> "_Vector":
+        """Multiply the rows' weights by their classes' weights."""
+        factors = self.class_weight if isinstance(self.class_weight, dict) else {}
+        if self.class_weight == "balanced":
+            counts = [sum([weights[i] > 0 for i in group]) for group in examples.groups]
+            mean = sum(counts) / sum(map(bool, counts))
+            factors = {label: mean / count for label, count in zip(examples.classes, counts) if count}
+        return [weight * float(factors.get(label, 1.0)) for label, weight in zip(examples.y, weights)]
+
+    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
+        groups, machines, C = training.examples.groups, [], float(self.C)
+        weights = self._weighted(training.examples, weights)
+        for a, b in _pairs(len(groups)):
+            y = [-1.0] * len(groups[a]) + [1.0] * len(groups[b])
+            low = [-C * weights[i] for i in groups[a]] + [0.0] * len(groups[b])
+            high = [0.0] * len(groups[a]) + [C * weights[i] for i in groups[b]]
+            solver = training.solver((a, b))
+            solver.start(y, low, high)
+            machines.append(run.machine(solver, groups[a] + groups[b]))
+            if self.probability:
+                machines[-1].sigmoid = self._calibrate(solver, run)
+        return machines
+
+    def _calibrate(self, solver: _Solver, run: _Run) -> "_Vector":
+        """Fit a solved machine's sigmoid, on scores that each row got while it was held out.
+
+        To hold a row out, close its box. The error cache goes on tracking its score.
+        """
+        y, low, high, bias = solver.targets, solver.problem.low, solver.problem.high, _bias(solver.problem)
+        scores = [e + t + bias for e, t in zip(solver.problem.E, y)]
+        sides = [[i for i, bound in enumerate(bounds) if bound] for bounds in (low, high)]
+        if min(map(len, sides)) >= 5:  # A smaller class can spare no row, so its training scores must do.
+            for fold in _folds(sides, 5):
+                solver.start(y, _without(low, fold), _without(high, fold))
+                run.solve(solver, max(self.tol, 0.03), 1.0)  # A sigmoid needs no more digits.
+                bias = _bias(solver.problem)
+                for i in fold:
+                    scores[i] = solver.problem.E[i] + y[i] + bias
+        rows = sides[0] + sides[1]
+        if not rows:
+            return [0.0, 0.0]
+        return _fit_sigmoid([scores[i] for i in rows], [y[i] for i in rows], [high[i] - low[i] for i in rows])
+
+
+class SVR(_Model):
+    """Support vector regression. Beside the parameters at the top of this file:
+
+        C        the price of an error beyond epsilon. A row's bound is C * sample weight
+        epsilon  errors up to this size cost nothing
+
+    With scale=True both are in standard deviations of y.
+
+    >>> model = SVR(kernel="linear", C=100, epsilon=0).fit([[0], [1], [2]], [1, 3, 5])
+    >>> round(model.predict([[10]])[0], 2)
+    21.0
+    """
+
+    _PARAMETERS = _Model._PARAMETERS + " C epsilon"
+
+    def __init__(
+        self, *, C: float = 1.0, epsilon: float = 0.1,
+        kernel: "str | _Function" = "rbf", gamma: "str | float" = "scale", degree: int = 3, coef0: float = 0.0,
+        scale: bool = False, tol: float = 1e-3, max_iter: int = -1, cache_size: float = 200,
+        verbose: "_Verbose" = False,
+    ) -> None:  # fmt: skip
+        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
+        self.C, self.epsilon = C, epsilon
+
+    def predict(self, X: "_Rows") -> "_Vector":
+        """Return each row's predicted value."""
+        return [scores[0] for scores in self._fitted().scores(X)]
+
+    def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
+        """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
+        predicted = self.predict(X)
+        if not predicted:
+            raise ValueError("X has no rows")
+        true, weights = self._read_targets(y, _read_weights(sample_weight, len(predicted)))
+        return _r_squared(true, predicted, weights)
+
+    def _read_targets(self, y: "Any", weights: "_Vector") -> "tuple[Sequence[Any], _Vector]":
+        return _reals(_listed(y, "y", len(weights)), "y"), weights
+
+    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
+        """Give each row two multipliers: one pulls its score up to y - epsilon, one down to y + epsilon."""
+        y, zeros = training.examples.y, [0.0] * len(weights)
+        present = [value for value, weight in zip(y, weights) if weight]
+        mean, spread = _moments(present, len(present))
+        unit = (spread or 1.0) if self.scale else 1.0  # Scaling C and epsilon does what scaling y would.
+        C, epsilon = float(self.C) * unit, float(self.epsilon) * unit
+        targets = [value - mean - epsilon for value in y] + [value - mean + epsilon for value in y]
+        solver = training.solver((0,), copies=2)
+        solver.start(targets, zeros + [-C * w for w in weights], [C * w for w in weights] + zeros)
+        machine = run.machine(solver, training.examples.groups[0], min(unit, spread or 1.0))
+        machine.bias += mean
+        return [machine]
+
+
+class OneClassSVM(_Model):
+    """Novelty detection: learns where the training rows lie. Beside the parameters at the top of this file:
+
+        nu  at most this share of the training rows is flagged, and at least this share supports the boundary
+
+    >>> OneClassSVM(nu=0.1, gamma=0.1).fit([[0], [1], [2], [3], [4]]).predict([[2], [9]])
+    [1, -1]
+    """
+
+    _PARAMETERS = _Model._PARAMETERS + " nu"
+
+    def __init__(
+        self, *, nu: float = 0.5,
+        kernel: "str | _Function" = "rbf", gamma: "str | float" = "scale", degree: int = 3, coef0: float = 0.0,
+        scale: bool = False, tol: float = 1e-3, max_iter: int = -1, cache_size: float = 200,
+        verbose: "_Verbose" = False,
+    ) -> None:  # fmt: skip
+        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
+        self.nu = nu
+
+    def decision_function(self, X: "_Rows") -> "_Vector":
+        """Return a score for each row: zero or more inside the boundary, negative outside."""
+        return [scores[0] for scores in self._fitted().scores(X)]
+
+    def predict(self, X: "_Rows") -> "list[int]":
+        """Return +1 for each row that is like the training rows, and -1 for each that is novel."""
+        return [1 if score >= 0 else -1 for score in self.decision_function(X)]
+
+    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
+        """The targets are 0, the boxes are [0, weight], and the multipliers sum to nu times the weights."""
+        solver, zeros = training.solver((0,)), [0.0] * len(weights)
+        solver.start(zeros, zeros, weights, float(self.nu) * sum(weights))
+        size = max(map(abs, solver.problem.E)) or 1.0
+        machine = run.machine(solver, training.examples.groups[0], min(size, 1.0))
+        # Rows on the boundary score 0, give or take the gap and rounding. Make them all inliers.
+        machine.bias += _gap(solver.problem) + 256 * _EPS * size + 4 * solver.drift
+        return [machine]
+
+
+# ==================================================================================================
+# 8. Tuning
+# ==================================================================================================
+
+
+def tune(
+    model: "_M",
+    X: "_Rows",
+    y: "Iterable[Any]",
+    *,
+    grid: "Mapping[str, Iterable[Any]] | None" = None,
+    folds: int = 5,
+    score: "Callable[[list[Any], list[Any]], float] | None" = None,
+    sample_weight: "_Weights" = None,
+    map: "Callable[..., Iterable[Any]]" = map,
+) -> "_M":
+    """Choose parameters by cross-validation, and return a new model fitted with the best.
+
+    grid    a dict from parameter to the values to try; one point, or {}, is plain cross-validation.
+            The default tries the model's own settings, and C and gamma in powers of 4 that suit
+            the kernel and the data's units
+    folds   how many parts to hold out in turn. Scaling is learned without the held-out part
+    score   score(true, predicted) on all the held-out predictions, higher being better. The default
+            is R squared or accuracy, weighted as the model's fit is
+    map     pass pool.map to spread the work over processes
+
+    The result's cv_results_ lists (parameters, score), best first, and the smoother model first on
+    a tie. A point that could not be solved comes last, with the score None.
+
+    Hsu, Chang and Lin, "A Practical Guide to Support Vector Classification" (2003).
+
+    >>> X, y = [[x] for x in range(20)], [5 <= x < 15 for x in range(20)]
+    >>> tune(SVC(C=10), X, y, grid={"kernel": ["linear", "rbf"]}).kernel
+    'rbf'
+    """
+    if not isinstance(model, (SVC, SVR)):
+        raise TypeError(f"tune needs an SVC or an SVR, whose answers it can score, not {_show(model)}")
+    if not (score is None or callable(score)):
+        raise TypeError(f"score is {_show(score)}; it must be a function of the true and the predicted values")
+    model._settings()
+    examples = _Examples(model, X, y, sample_weight)
+    if _plain(folds) not in range(2, len(examples.rows) + 1):
+        raise ValueError(f"folds is {_show(folds)}; it must be from 2 to the number of rows, {len(examples.rows)}")
+    gammas = _Training(model, examples, examples.rows).gammas
+    points = _default_points(model, examples, gammas["scale"]) if grid is None else _grid_points(model, grid)
+    weights = model._weighted(examples, examples.weights) if isinstance(model, SVC) else examples.weights
+    measure = _accuracy if isinstance(model, SVC) else _r_squared
+
+    results: list[tuple[_Record, float | None]] = []
+    outcomes = _cross_validate(model, examples, points, _folds(examples.groups, int(folds)), map)
+    for point, predicted in zip(points, outcomes):
+        if isinstance(predicted, str):
+            results.append((point, None))
+        else:
+            value = score(examples.y[:], predicted) if score else measure(examples.y, predicted, weights)
+            results.append((point, _real(value, "the result of score")))
+
+    def rank(k: int) -> "tuple[float, ...]":
+        (point, value), own = results[k], _varied(model, results[k][0])
+        gamma = gammas[own.gamma] if isinstance(own.gamma, str) else own.gamma
+        return inf if value is None else -round(value, 12), point.get("C", model.C), gamma, own.degree, k
+
+    results = [results[k] for k in sorted(range(len(results)), key=rank)]
+    if results[0][1] is None:
+        raise ValueError(f"no point of the grid could be solved: {outcomes[0]}")
+    best = _varied(model, results[0][0])
+    best._fit_examples(examples)
+    best.cv_results_ = results
+    return best
+
+
+def _varied(model: "_M", point: "_Record") -> "_M":
+    return type(model)(**model.get_params()).set_params(**point)
+
+
+def _grid_points(model: _Model, grid: "Mapping[str, Iterable[Any]]") -> "list[_Record]":
+    if not isinstance(grid, dict):
+        raise TypeError(f"grid is {_show(grid)}; it must be a dict of lists")
+    points: list[_Record] = [{}]
+    for name in sorted(grid):
+        _varied(model, {name: None})  # Refuses an unknown name.
+        values = [_checked(name, value) for value in _listed(grid[name], f"grid[{name!r}]")]
+        if not values:
+            raise ValueError(f"grid[{name!r}] has no values")
+        points = [dict(point, **{name: value}) for point in points for value in values]
+    return points
+
+
+def _default_points(model: "SVC | SVR", examples: _Examples, gamma: float) -> "list[_Record]":
+    """Return powers of 4 around the values that suit the data's units, and the model's own settings."""
+
+    def powers(unit: float, first: int, last: int) -> "_Vector":
+        return [unit * 4.0**power for power in range(first, last + 1)]
+
+    grid, C = {}, 1.0
+    if isinstance(model, SVR) and not model.scale:
+        C = _moments(examples.y, len(examples.y))[1] or 1.0
+        grid["epsilon"] = [0.1 * C if model.epsilon == 0.1 else model.epsilon]  # The default knows no units.
+    if model.kernel == "rbf":
+        grid.update(C=powers(C, -2, 7), gamma=powers(gamma, -6, 3))
+    elif model.kernel in ("poly", "sigmoid"):
+        grid.update(C=powers(C, -2, 4), gamma=powers(gamma, -3, 0))
+    else:  # A linear kernel has no gamma to absorb the features' units, so C must.
+        grid.update(C=powers(C * gamma if model.kernel == "linear" else C, -3, 5))
+    points, own = _grid_points(model, grid), {name: _checked(name, getattr(model, name)) for name in grid}
+    return points if own in points else points + [own]
+
+
+def _cross_validate(
+    model: _Model, examples: _Examples, points: "list[_Record]", folds: "list[list[int]]", map: "Any"
+) -> "list[Any]":
+    """Return each point's held-out predictions, or the message of the error that stopped it.
+
+    Points that differ only in C make one job, and so do their folds if they have the same kernel.
+    """
+    families: list[tuple[_Record, list[int]]] = []
+    for k, point in enumerate(points):
+        rest = dict(point, C=1.0, verbose=False)
+        if rest not in [other for other, _ in families]:
+            families.append((rest, []))
+        next(members for other, members in families if other == rest).append(k)
+    jobs, owners = [], []
+    for rest, members in families:
+        fitter = _varied(model, rest)
+        same = not fitter.scale and (callable(fitter.kernel) or not isinstance(fitter.gamma, str))
+        for some in [folds] if same and fitter.kernel != "linear" else [[fold] for fold in folds]:
+            jobs.append((fitter, examples, [points[k].get("C", model.get_params()["C"]) for k in members], some))
+            owners.append(members)
+    outcomes: list[Any] = [[None] * len(examples.rows) for _ in points]
+    done = 0
+    _report(model.verbose, {"done": done, "total": len(points) * len(folds)})
+    for job, members, answers in zip(jobs, owners, map(_run_job, jobs)):
+        for k, answer in zip(members, answers):
+            if isinstance(answer, str):
+                outcomes[k] = answer
+            elif not isinstance(outcomes[k], str):
+                for i, predicted in answer:
+                    outcomes[k][i] = predicted
+        done += len(members) * len(job[3])
+        _report(model.verbose, {"done": done, "total": len(points) * len(folds)})
+    return outcomes
+
+
+def _run_job(job: "tuple[SVC | SVR, _Examples, _Vector, list[list[int]]]") -> "list[Any]":
+    """Return, for each C, the (row, prediction) pairs of these folds, or an error's message."""
+    model, examples, Cs, folds = job
+    model, training = _varied(model, {}), None  # Threads must not share a model.
+    answers: list[Any] = [[] for _ in Cs]
+    for fold in folds:
+        weights = _without(examples.weights, fold)
+        for k in sorted(range(len(Cs)), key=lambda k: Cs[k]):
+            if isinstance(answers[k], str):
+                continue
+            try:
+                rows = [row for row, weight in zip(examples.rows, weights) if weight]
+                training = training or _Training(model, examples, rows, reuse=True)
+                model.set_params(C=Cs[k])._train(training, weights)
+                answers[k] += zip(fold, model.predict([examples.rows[i] for i in fold]))
+            except ValueError as error:
+                answers[k], training = str(error), None
+    return answers
+
+
+# ==================================================================================================
+# 9. Model files
+# ==================================================================================================
+
+_FORMAT, _VERSION = "smo-svm", 1
+_MOST_BYTES = 2**30
+_MOST_DEPTH = 32
+
+
+def load(path: "_Path", kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
+    """Read the model that `save` wrote. A model with a kernel function needs that function again."""
+    with open(path, "rb") as file:
+        try:
+            _check_size(os.stat(path)[6])
+            return loads(file.read().decode("utf-8"), kernel)
+        except ValueError as error:
+            message = f"{path}: {error}"
+    raise ValueError(message)
+
+
+def loads(text: str, kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
+    """Read the model that `dumps` wrote. It runs no code, and raises ValueError for any flaw.
+
+    The text is one JSON object, of at most 1 GiB. Keys other than these are ignored.
+
+        format, version  "smo-svm" and 1
+        type             "SVC", "SVR" or "OneClassSVM"
+        parameters       those of the fit; one left out has its default. A kernel function is null,
+                         and a class_weight dict is a list of [label, weight]
+        gamma            the number that gamma came to
+        form             of the rows: "list", "dict", "table" (dicts that must have exactly the
+                         names) or, for a kernel function, "any"
+        names            the columns' names; null for lists, unless they came from a frame
+        shift, divisor   a number for each column
+        classes          the labels in ascending order; [] unless the type is "SVC"
+        vectors          the support vectors, unscaled: lists of numbers or, for "dict" and
+                         "table", lists of [column, value] with the columns counted from 0
+        support          their row numbers in the training data
+        machines         one, or one for each pair of classes (0, 1), (0, 2), ..., (1, 2), ...:
+            terms            a list of [position in vectors, coefficient]
+            bias             a number
+            sigmoid          [A, B] if the parameter probability is true, otherwise null
+        steps, gap, converged, cv_results
+                         n_iter_, gap_ (null if unknown), converged_ and cv_results_
+
+    To predict, turn each value of the row and of the vectors into (value - shift) / divisor. An
+    absent name has the value 0, and a new name is a column of its own, with shift 0 and divisor 1.
+    A machine's score is bias + the sum of coefficient * K(vector, row). That is the result of SVR,
+    and of OneClassSVM's decision_function. For SVC a positive score favours the pair's later
+    class, with the probability 1 / (1 + exp(-(A score + B))); SVC.decision_function and _couple
+    show how the pairs combine.
+    """
+    if not isinstance(text, (str, bytes)):
+        raise TypeError(f"loads needs the text of a model, not {_show(text)}")
+    if not (kernel is None or callable(kernel)):
+        raise TypeError(f"kernel is {_show(kernel)}; it must be a function of two rows")
+    _check_size(len(text))
+    try:
+        return _from_document(json.loads(text), kernel)
+    except RuntimeError:  # RecursionError, where there is one
+        message = "it is nested too deeply"
+    except (ValueError, TypeError) as error:
+        message = f"it is not JSON, or is cut short ({error})" if "JSON" in repr(error) else str(error)
+    raise ValueError(f"cannot load the model: {message}")
+
+
+def _check_size(size: int) -> None:
+    if size > _MOST_BYTES:
+        raise ValueError(f"the model takes {size} bytes, over the limit of {_MOST_BYTES}")
+
+
+def _flaw(value: "Any", depth: int = 0) -> str:
+    """Say where a value holds something that JSON would not keep, or return "" if nowhere."""
+    kind = type(value)
+    if value is None or kind in (str, int, bool) or (kind is float and isfinite(value)):
+        return ""
+    if depth > _MOST_DEPTH:
+        return " is nested too deeply"
+    if not (kind is list or (kind is dict and set(map(type, value)) <= {str})):
+        return f" is {_show(value)}"
+    for key, item in enumerate(value) if kind is list else value.items():
+        flaw = _flaw(item, depth + 1)
+        if flaw:
+            return f"[{_show(key)}]{flaw}"
+    return ""
+
+
+def _written(parameters: "_Record") -> "_Record":
+    """Return parameters as the file holds them."""
+    written = {name: None if callable(value) else value for name, value in parameters.items() if name != "verbose"}
+    if isinstance(written.get("class_weight"), dict):
+        written["class_weight"] = sorted([list(item) for item in written["class_weight"].items()])
+    return written
+
+
+def _dumps(model: _Model) -> str:
+    predictor = model._fitted()
+    features, vectors = predictor.features, model.support_vectors_
+    if features.named:
+        vectors = [sorted([[features.columns[name], v] for name, v in row.items()]) for row in vectors]
+    document = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "type": model._kind().__name__,
+        "parameters": _written(model._fitted_with),
+        "gamma": predictor.kernel.gamma,
+        "form": features.form,
+        "names": features.names,
+        "shift": features.shift,
+        "divisor": features.divisor,
+        "classes": getattr(model, "classes_", []),
+        "vectors": vectors,
+        "support": model.support_,
+        "machines": [
+            {"terms": [list(term) for term in machine.terms], "bias": machine.bias, "sigmoid": machine.sigmoid}
+            for machine in predictor.machines
+        ],
+        "steps": model.n_iter_,
+        "gap": model.gap_ if isfinite(model.gap_) else None,
+        "converged": model.converged_,
+        "cv_results": [[_written(point), score] for point, score in model.cv_results_],
+    }
+    flaw = _flaw(document)
+    if flaw:
+        raise ValueError(f"model{flaw}, which JSON would change; use lists, strings and numbers as rows")
+    # MicroPython always writes plain UTF-8, and misreads the escapes for characters such as emoji.
+    options: _Record = {} if _MICROPYTHON else {"ensure_ascii": False}
+    return json.dumps(document, separators=(",", ":"), **options)
+
+
+def _replace_file(path: "_Path", data: bytes) -> None:
+    """Write beside the file and then rename, so that it is always the old one or the new one, whole."""
+    _check_size(len(data))
+    target = str(path) if _MICROPYTHON else os.path.realpath(path)
+    existed = not _MICROPYTHON and os.path.exists(target)
+    if existed and not os.path.isfile(target):
+        raise ValueError(f"cannot save to {path}: it is not an ordinary file")
+    temporary = f"{target}.{int.from_bytes(os.urandom(4), 'big'):08x}.tmp"
+    file = open(temporary, "wb")
+    try:
+        with file:
+            if existed:
+                os.chmod(temporary, os.stat(target).st_mode)
+            file.write(data)
+            file.flush()
+            if not _MICROPYTHON:
+                os.fsync(file.fileno())
+        getattr(os, "replace", os.rename)(temporary, target)
+    except BaseException:
+        os.remove(temporary)
+        raise
+
+
+_NUMBER, _NULL = (int, float), (type(None),)
+
+
+def _field(record: "Any", key: str, kinds: "tuple[type, ...]") -> "Any":
+    if type(record) is not dict or key not in record:
+        raise ValueError(f'"{key}" is missing')
+    _require(type(record[key]) in kinds, f'"{key}" cannot be {_show(record[key])}' if type(record[key]) not in kinds else "")
+    return record[key]
+
+
+def _require(good: bool, message: str) -> None:
+    if not good:
+        raise ValueError(message)
+
+
+def _numbers(values: "Any", name: str, count: int) -> "_Vector":
+    good = type(values) is list and len(values) == count and set(map(type, values)) <= set(_NUMBER)
+    _require(good, f"{name} must be a list of {count} numbers")
+    return list(_reals(values, name))
+
+
+def _couples(values: "Any", name: str) -> "list[Any]":
+    good = type(values) is list and all([type(pair) is list and len(pair) == 2 for pair in values])
+    _require(good, f"{name} must be a list of pairs")
+    return list(values)
+
+
+def _terms(values: "Any", name: str, limit: int) -> "_Terms":
+    positions = [position for position, _ in _couples(values, name)]
+    good = all([type(k) is int and 0 <= k < limit for k in positions]) and len(set(positions)) == len(positions)
+    _require(good, f"{name} must have distinct positions, from 0 to {limit - 1}")
+    return list(zip(positions, _numbers([value for _, value in values], name, len(values))))
+
+
+def _read_parameters(written: "Any", kernel: "_Function | None") -> "_Record":
+    _require(type(written) is dict and "verbose" not in written, "parameters must be an object, without verbose")
+    parameters = dict(written)
+    if parameters.get("kernel", "") is None:
+        parameters["kernel"] = kernel
+    if type(parameters.get("class_weight")) is list:
+        parameters["class_weight"] = dict(_couples(parameters["class_weight"], "class_weight"))
+    return parameters
+
+
+def _read_features(document: "_Record") -> _Features:
+    form, names = _field(document, "form", (str,)), _field(document, "names", (list,) + _NULL)
+    width = len(_field(document, "shift", (list,)))
+    shift = _numbers(document["shift"], '"shift"', width)
+    divisor = _numbers(document.get("divisor"), '"divisor"', width)
+    _require(form in ("list", "dict", "table", "any"), f'"form" cannot be {_show(form)}')
+    _require((form == "any") == (width == 0), '"shift" must be empty for the form "any", and only then')
+    _require(min(divisor, default=1.0) > 0, '"divisor" must hold numbers above 0')
+    _require(set(map(type, names or ())) <= {str, int}, '"names" must hold strings and integers')
+    if form in ("dict", "table"):
+        _require(len(set(names or ())) == width, f'"names" must be {width} distinct names')
+    _require(names is None or form == "any" or len(names) == width, f'"names" must be {width} names')
+    return _Features(form, names, shift, divisor)
+
+
+def _read_machine(record: "Any", vectors: int, calibrated: bool) -> _Machine:
+    sigmoid = _field(record, "sigmoid", (list,) if calibrated else _NULL)
+    terms = _terms(_field(record, "terms", (list,)), '"terms"', vectors)
+    bias = _real(_field(record, "bias", _NUMBER), '"bias"')
+    return _Machine(terms, bias, _numbers(sigmoid, '"sigmoid"', 2) if calibrated else None)
+
+
+def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR | OneClassSVM":
+    _require(type(document) is dict and document.get("format") == _FORMAT, f'its "format" is not "{_FORMAT}"')
+    version = _field(document, "version", (int,))
+    _require(version == _VERSION, f"it is in format {version}, and this smo.py reads {_VERSION}; get a newer smo.py")
+    flaw = _flaw(document)
+    _require(not flaw, f"model{flaw}")
+    kinds = {kind.__name__: kind for kind in (SVC, SVR, OneClassSVM)}
+    _require(_field(document, "type", (str,)) in kinds, f'"type" must be one of {sorted(kinds)}')
+    model: SVC | SVR | OneClassSVM = kinds[document["type"]]()
+    model.set_params(**_read_parameters(_field(document, "parameters", (dict,)), function))
+    _require(model.kernel is not None, "it was trained with a kernel function; pass that again, as kernel=")
+    _require(function is None or callable(model.kernel), f"it has its own kernel, {model.kernel!r}; leave out kernel=")
+    settings, features = model._settings(), _read_features(document)
+    opaque = callable(model.kernel) and not model.scale
+    _require((features.form == "any") == opaque, f'"form" cannot be "{features.form}" with this kernel')
+
+    classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
+    sizes = range(2, _MOST_CLASSES + 1) if isinstance(model, SVC) else range(1)
+    _require(len(classes) in sizes, f'"classes" must have from {sizes[0]} to {sizes[-1]} labels')
+    _require(all([a < b for a, b in zip(classes, classes[1:])]), '"classes" must be in ascending order')
+
+    vectors, names = _field(document, "vectors", (list,)), features.names or []
+    for j, row in enumerate(vectors):
+        if features.named:
+            vectors[j] = {names[k]: v for k, v in _terms(row, f'"vectors"[{j}]', len(names))}
+        elif not opaque:
+            vectors[j] = _numbers(row, f'"vectors"[{j}]', features.width)
+    support = _field(document, "support", (list,))
+    good = all([type(i) is int and i >= 0 for i in support]) and len(set(support)) == len(support) == len(vectors)
+    _require(good, f'"support" must be {len(vectors)} distinct row numbers')
+
+    records, count = _field(document, "machines", (list,)), len(classes) * (len(classes) - 1) // 2 or 1
+    _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
+    machines = [_read_machine(record, len(vectors), settings.get("probability", False)) for record in records]
+    gamma = float(_checked("gamma", _field(document, "gamma", _NUMBER)))
+    kernel = _Kernel(model.kernel, gamma, int(model.degree), float(model.coef0))
+    model._install(_Predictor(features, kernel, vectors, machines), classes, support, vectors)
+
+    gap = _field(document, "gap", _NUMBER + _NULL)
+    model.n_iter_, model.converged_ = _field(document, "steps", (int,)), _field(document, "converged", (bool,))
+    model.gap_ = math.nan if gap is None else _real(gap, '"gap"')
+    _require(not (model.n_iter_ < 0 or model.gap_ < 0), '"steps" and "gap" must not be negative')
+    for point, score in _couples(_field(document, "cv_results", (list,)), '"cv_results"'):
+        score = None if score is None else _real(score, 'a score in "cv_results"')
+        model.cv_results_.append((_read_parameters(point, function), score))
+    return model
