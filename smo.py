@@ -52,8 +52,8 @@ __all__ = ["SVC", "SVR", "OneClassSVM", "load", "loads", "tune"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear only inside quotes.
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-    from typing import Any, TypeVar
+    from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+    from typing import Any, TypeAlias, TypeVar
 
     _Vector = list[float]
     _Matrix = list[list[float]]
@@ -64,10 +64,12 @@ if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear onl
     _Function = Callable[[Any, Any], float]
     _Verbose = bool | Callable[[_Record], object]
     _Path = str | os.PathLike[str]
+    _Table: TypeAlias = "_Dense | _Sparse"
     _M = TypeVar("_M", bound="_Model")
 
 _PYPY = sys.implementation.name == "pypy"
 _MICROPYTHON = sys.implementation.name == "micropython"
+_BY_DIST = hasattr(math, "dist") and not _PYPY  # CPython's one vector instruction; PyPy's own loops are faster.
 _EPS = 2.0**-52 if 1.0 + 2.0**-52 > 1.0 else 2.0**-23  # Many boards have 32-bit floats.
 _TINY = 1e-30
 
@@ -161,14 +163,6 @@ def _smo(problem: _Problem, K: "_Matrix", tol: float, limit: int) -> int:
     return limit
 
 
-def _thresholds(problem: _Problem) -> "tuple[float, float]":
-    """Return the lowest error of those that can rise, and the highest of those that can fall."""
-    E = problem.E
-    lowest = min([E[i] for i in problem.rising], default=inf)
-    highest = max([E[i] for i in problem.falling], default=-inf)
-    return lowest, highest
-
-
 def _gap(problem: _Problem) -> float:
     """Stopping (KKT): return the largest violation. The problem is solved when it is within tol.
 
@@ -185,6 +179,12 @@ def _gap(problem: _Problem) -> float:
     """
     lowest, highest = _thresholds(problem)
     return max(highest - lowest, 0.0)
+
+
+def _thresholds(problem: _Problem) -> "tuple[float, float]":
+    """Return the lowest error of those that can rise, and the highest of those that can fall."""
+    E = problem.E
+    return min([E[i] for i in problem.rising], default=inf), max([E[i] for i in problem.falling], default=-inf)
 
 
 def _choose_pair(problem: _Problem, K: "_Matrix", diagonal: "_Vector", tol: float) -> "tuple[int, int] | None":
@@ -299,11 +299,15 @@ def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
 
 
 def _add_rows(total: "_Vector", terms: "Iterable[tuple[float, Sequence[float]]]") -> "_Vector":
-    """Return total + the sum of factor * row. Four rows share a pass, which saves a third of the time."""
+    """Return total + the sum of factor * row. The list passed as total may be overwritten."""
     waiting = []
-    for term in terms:
-        waiting.append(term)
-        if len(waiting) == 4:
+    for factor, row in terms:
+        if _PYPY:
+            for k in range(len(total)):
+                total[k] += factor * row[k]
+            continue
+        waiting.append((factor, row))
+        if len(waiting) == 4:  # Four rows to a pass save an interpreter a third of the time.
             (a, P), (b, Q), (c, R), (d, S) = waiting
             total = [e + a * p + b * q + c * r + d * s for e, p, q, r, s in zip(total, P, Q, R, S)]
             waiting = []
@@ -313,43 +317,58 @@ def _add_rows(total: "_Vector", terms: "Iterable[tuple[float, Sequence[float]]]"
 
 
 class _Cholesky:
-    """Solves A x = b for a symmetric A, by keeping a lower triangle T with T T' = A."""
+    """Solves A x = b for a symmetric A, by way of a lower triangle T with T T' = A.
 
-    def __init__(self) -> None:
+    A is given as its rows up to the diagonal. The ridges are added to that diagonal, and keep
+    a singular or indefinite A solvable.
+    """
+
+    def __init__(self, A: "_Matrix", ridges: "_Vector") -> None:
         self.T: _Matrix = []
-
-    def append(self, row: "_Vector", ridge: float) -> None:
-        """Add a row of A, up to its diagonal. The ridge keeps a singular or indefinite A solvable."""
-        z = self.forward(row)
-        self.T.append(z + [sqrt(max(row[-1] - _dot(z, z), 0.0) + ridge + _TINY)])
-
-    def forward(self, b: "_Vector") -> "_Vector":
-        """Return the z with T z = b."""
-        z: _Vector = []
-        for row, value in zip(self.T, b):
-            z.append((value - _dot(z, row)) / row[-1])
-        return z
+        earlier: list[tuple[Sequence[float], float, float]] = []
+        for row, ridge in zip(A, ridges):
+            z: _Vector = []
+            zz = 0.0
+            for (t, tt, pivot), value in zip(earlier, row):
+                if _BY_DIST:  # 2 z.t = z.z + t.t - |z - t|**2
+                    r = math.dist(z, t)
+                    value = (value - 0.5 * (zz + tt - r * r)) / pivot
+                else:
+                    value = (value - _dot(z, t)) / pivot
+                z.append(value)
+                zz += value * value
+            pivot = sqrt(max(row[-1] - zz, 0.0) + ridge + _TINY)
+            earlier.append((z if _PYPY else tuple(z), zz, pivot))
+            self.T.append(z + [pivot])
 
     def solve(self, b: "_Vector") -> "_Vector":
-        """Return the x with A x = b, by solving T z = b and then T'x = z."""
-        z, x = self.forward(b), []
+        """Return x, by solving T z = b and then T'x = z."""
+        self.z: _Vector = []
+        for row, value in zip(self.T, b):
+            self.z.append((value - _dot(self.z, row)) / row[-1])
+        return self.backward()
+
+    def backward(self) -> "_Vector":
+        z, x = self.z[:], []
         for row in reversed(self.T):
             value = z.pop() / row[-1]
             x.append(value)
             z = [p - value * q for p, q in zip(z, row)]
         return x[::-1]
 
-    def remove(self, position: int) -> None:
-        """Take a row and column out of A. Plane rotations make T a triangle again."""
+    def solve_without(self, position: int) -> "_Vector":
+        """Take one unknown and its equation out, and solve again. Plane rotations make T a triangle once more."""
         del self.T[position]
         rotations: list[tuple[int, float, float]] = []
-        for row in self.T[position:]:
+        for row in self.T[position:] + [self.z]:
             spare = row.pop(position)
             for k, cos, sin in rotations:
                 row[k], spare = cos * row[k] + sin * spare, cos * spare - sin * row[k]
-            length = sqrt(row[-1] * row[-1] + spare * spare)
-            rotations.append((len(row) - 1, row[-1] / length, spare / length))
-            row[-1] = length
+            if row is not self.z:
+                length = sqrt(row[-1] * row[-1] + spare * spare)
+                rotations.append((len(row) - 1, row[-1] / length, spare / length))
+                row[-1] = length
+        return self.backward()
 
 
 def _newton(problem: _Problem, K: "_Matrix") -> None:
@@ -359,7 +378,7 @@ def _newton(problem: _Problem, K: "_Matrix") -> None:
     zig-zag millions of times. One linear solve goes straight along it.
     """
     changes = [(i, value - problem.beta[i]) for i, value in _newton_values(problem, K)]
-    E = _add_rows(problem.E, [(change, K[i]) for i, change in changes])
+    E = _add_rows(problem.E[:], [(change, K[i]) for i, change in changes])
     # A quadratic changes by the move times its mean slope. With a sigmoid kernel it may go up.
     if sum([change * (problem.E[i] + E[i]) for i, change in changes]) < 0:
         for i, change in changes:
@@ -378,40 +397,36 @@ def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
     free = sorted(problem.free(), key=lambda i: max(low[i] - beta[i], beta[i] - high[i]))  # roomiest first
     if len(free) < 2:
         return []
-    a, Ka, A = free[0], K[free[0]], _Cholesky()
-    for count, i in enumerate(free[1:], 2):
+    a, Ka, others, A = free[0], K[free[0]], free[1:], []
+    for count, i in enumerate(others, 1):
         Ki, offset = K[i], Ka[a] - Ka[i]
-        A.append([Ki[j] - Ka[j] + offset for j in free[1:count]], 256 * _EPS * (abs(Ki[i]) + abs(Ka[a])))
-    slopes = [E[a] - E[i] for i in free[1:]]
+        A.append([Ki[j] - Ka[j] + offset for j in others[:count]])
+    system = _Cholesky(A, [256 * _EPS * (abs(K[i][i]) + abs(Ka[a])) for i in others])
+    d, left = system.solve([E[a] - E[i] for i in others]), 1.0  # left is the share of d still to go
     values, stopped = [beta[i] for i in free], []
-    while slopes:
-        d = A.solve(slopes)
+    while d:
         d.insert(0, -sum(d))
         reach = [((high[i] if s > 0 else low[i]) - v) / s if s else inf for i, v, s in zip(free, values, d)]
-        share = min(reach)
-        values = [v + min(share, 1.0) * s for v, s in zip(values, d)]
-        if not share < 1.0:
+        share = min(left, min(reach))
+        values, left = [v + share * s for v, s in zip(values, d)], left - share
+        if not left > 0:
             break
         k = reach.index(share)
         i, _ = free.pop(k), values.pop(k)
         stopped.append((i, high[i] if d[k] > 0 else low[i]))
-        if i == a:
-            break
-        A.remove(k - 1)
-        del slopes[k - 1]
-        slopes = [slope * (1.0 - share) for slope in slopes]
+        d = [] if i == a else system.solve_without(k - 1)
     return stopped + list(zip(free, values))
 
 
 def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) -> int:
-    """Run SMO for a while, and return its steps. Each time that it has cost a Newton step, take one."""
+    """Run SMO until it ends or has cost as much as a Newton step, and then take one. Return the pair steps."""
     steps, size = 0, len(K)
     for _ in range(3):
-        spent = 0
-        while spent * size < size * size / 2 + len(problem.rising & problem.falling) ** 3 / 30:
-            taken = _smo(problem, K, tol, int(min(size // 2 + 1, limit - steps)))
+        spent, stride = 0, size // 2 + 1
+        while spent * size <= len(problem.rising & problem.falling) ** 3 / 60:
+            taken = _smo(problem, K, tol, int(min(stride, limit - steps)))
             steps, spent = steps + taken, spent + taken
-            if taken <= size // 2:
+            if taken < stride:
                 return steps
         _newton(problem, K)
     return steps
@@ -423,6 +438,159 @@ def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) 
 
 _NEWCOMERS = 24  # violators that join each working set
 _MOST_KEPT = 512  # free multipliers that may stay on from the last one
+_OVERFLOW = "the numbers overflow; use scale=True, or smaller values in X, C, gamma or degree"
+
+
+class _Solver:
+    """Solves a large problem as a series of small ones.
+
+    Each step of SMO passes over every multiplier, which an interpreter cannot afford. But hold
+    all except a few dozen, a working set, and what is left is a _Problem of the same form. So a
+    round runs SMO on the worst violators alone, and then updates the other errors once.
+
+    A subclass knows the kernel and keeps the scores, K beta, through the first three methods.
+
+    T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
+    """
+
+    def __init__(self, size: int) -> None:
+        self.problem = _Problem([0.0] * size, [0.0] * size, [0.0] * size, [])
+        self.diagonal: dict[int, float] = {}  # |Kii| of those that have been in a working set
+        self.drift = 0.0  # roughly, the rounding error that updates have left in the scores
+
+    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
+        """Return part of K."""
+        raise NotImplementedError
+
+    def update(self, changes: "_Terms", afresh: bool = False) -> None:
+        """Add K times these changes in beta to the scores, or to zero if afresh."""
+        raise NotImplementedError
+
+    def scores(self) -> "_Vector":
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        """Bring the whole error cache up to date."""
+        self.problem.E = [score - t for score, t in zip(self.scores(), self.targets)]
+        if not isfinite(sum(self.problem.E)):
+            raise ValueError(_OVERFLOW)
+
+    def error(self, i: int) -> float:
+        return self.problem.E[i]
+
+    def start(self, targets: "_Vector", low: "_Vector", high: "_Vector", total: float = 0.0) -> None:
+        """Pose a problem, and find a beta that lies in its boxes and sums to total.
+
+        We begin from the last solution, if any, since that of another C or fold is not far off.
+        A multiplier that was at a bound stays with that bound.
+        """
+        last = self.problem
+        beta = [
+            0.0 if not b else lo if b == was_lo else hi if b == was_hi else min(max(b, lo), hi)
+            for b, lo, hi, was_lo, was_hi in zip(last.beta, low, high, last.low, last.high)
+        ]
+        changes = [(i, new - old) for i, (new, old) in enumerate(zip(beta, last.beta)) if new != old]
+        self.problem, self.targets = _Problem(beta, low, high, []), targets
+        missing, rounding = total - sum(beta), 8 * _EPS * (total + sum(map(abs, beta)))
+        while True:
+            self.update(changes)
+            self.refresh()
+            changes = []
+            if abs(missing) > rounding:  # Make up the sum from those that most want to move that way.
+                for i in _worst(self.problem, missing > 0, 16 + len(beta) // 64):
+                    if abs(missing) > rounding:
+                        step = min(missing, (high[i] if missing > 0 else low[i]) - beta[i], key=abs)
+                        self.problem.move(i, step)
+                        changes.append((i, step))
+                        missing -= step
+            if not changes:
+                return
+
+    def solve(self, tol: float, unit: float, limit: float, report: "Callable[[int, float], object]") -> float:
+        """Run rounds until the gap is within tol or the steps reach limit. Return the gap; both are in units."""
+        problem, self.tol, self.limit, self.steps = self.problem, tol * unit, limit, 0
+        self.kept: list[int] = []  # the free multipliers that stay on from the last working set
+        self.K: _Matrix = []  # the kernel matrix among them
+        rounds, checkpoint, best, earlier = 0, 16, inf, (inf, inf)
+        while True:
+            gap = _gap(problem) / unit
+            rounds, best = rounds + 1, min(best, gap)
+            report(self.steps, gap)
+            doubtful = 1000 * self.drift > self.tol
+            hopeless = doubtful and 4 * self.noise() > self.tol
+            if rounds == checkpoint:  # Has the later half of our rounds achieved anything?
+                objective = (_dot(problem.beta, problem.E) - _dot(problem.beta, self.targets)) / 2
+                hopeless |= gap > tol and best > 0.9 * earlier[0] and objective > earlier[1]
+                checkpoint, earlier = 2 * checkpoint, (best, objective - 1000 * _EPS * abs(objective))
+            if hopeless:
+                raise ValueError(
+                    f"rounding errors of about {self.noise() / unit:.1g} put tol={tol} out of reach, so the fit "
+                    f"stopped at a gap of {best:.3g}; use scale=True, a smaller C or a larger tol"
+                )
+            if gap <= tol and doubtful:  # Rounding may have faked it: work E out again.
+                self.update([(i, b) for i, b in enumerate(problem.beta) if b], afresh=True)
+                self.drift = 0.0
+            elif gap <= tol or self.steps >= limit:
+                return gap
+            else:
+                self.round()
+            self.refresh()
+
+    def noise(self) -> float:
+        """Estimate the rounding error in a fresh sum of beta_j Kij, by |Kij| <= sqrt(Kii Kjj)."""
+        terms = [(self.problem.beta[j], Kjj) for j, Kjj in self.diagonal.items() if self.problem.beta[j]]
+        largest = max([Kjj for _, Kjj in terms], default=0.0)
+        return _EPS * sqrt(largest) * sqrt(sum([beta * Kjj * beta for beta, Kjj in terms]))
+
+    def round(self) -> None:
+        self.improve(self.violators(self.room() // 2))
+
+    def room(self) -> int:
+        """Return how many newcomers the next working set takes."""
+        return _NEWCOMERS + len(self.kept) // 4
+
+    def violators(self, count: int) -> "dict[int, float]":
+        """Return the worst few on each side that are not kept already, with their errors."""
+        sides = [_worst(self.problem, rising, count, set(self.kept)) for rising in (True, False)]
+        return {i: self.problem.E[i] for i in sides[0] + sides[1]}
+
+    def improve(self, newcomers: "dict[int, float]") -> _Problem:
+        """Run SMO on the newcomers and those kept, until their gap falls to a fifth. Return their problem."""
+        whole, new = self.problem, sorted(set(newcomers) - set(self.kept))
+        members = new + self.kept
+        K = self.block(new, members)
+        if not isfinite(sum(map(sum, K))):
+            raise ValueError(_OVERFLOW)
+        K += [[row[k] for row in K] + known for k, known in enumerate(self.K, len(new))]  # K is symmetric.
+        beta, low, high = ([values[i] for i in members] for values in (whole.beta, whole.low, whole.high))
+        part = _Problem(beta[:], low, high, [newcomers[i] for i in new] + [self.error(i) for i in self.kept])
+        steps = _smo_with_newton(part, K, max(0.9 * self.tol, _gap(part) / 5), self.limit - self.steps)
+        self.steps += steps
+
+        moved = [k for k in range(len(members)) if part.beta[k] != beta[k]]
+        for k in moved:
+            whole.place(members[k], part.beta[k])
+        self.update([(members[k], part.beta[k] - beta[k]) for k in moved])
+        for k, i in enumerate(members):
+            self.diagonal[i] = abs(K[k][k])
+            self.drift += _EPS * abs(part.beta[k] * K[k][k])
+
+        # Many steps mean that the free multipliers pull on each other, and had better stay together.
+        stay = part.free()[: min(steps, _MOST_KEPT)]
+        self.kept, self.K = [members[k] for k in stay], [[K[j][k] for k in stay] for j in stay]
+        return part
+
+
+def _worst(problem: _Problem, rising: bool, count: int, but: "Container[int]" = ()) -> "list[int]":
+    """Return the few that most want to rise, or to fall, without sorting them all."""
+    E, sign, cut, worst = problem.E, 1.0 if rising else -1.0, inf, []
+    for i in problem.rising if rising else problem.falling:
+        if sign * E[i] < cut and i not in but:
+            worst.append((sign * E[i], i))
+            if len(worst) > 2 * count:
+                worst = sorted(worst)[:count]
+                cut = worst[-1][0]
+    return [i for _, i in sorted(worst)[:count]]
 
 
 def _shuffled(items: "Iterable[int]", seed: int) -> "list[int]":
@@ -435,183 +603,52 @@ def _shuffled(items: "Iterable[int]", seed: int) -> "list[int]":
     return items
 
 
-class _Solver:
-    """Solves a large problem as a series of small ones.
-
-    Each step of SMO passes over every multiplier, which an interpreter cannot afford. But hold
-    all except a few dozen, a working set, and what is left is a _Problem of the same form. So a
-    round runs SMO on the worst violators alone, and then updates the other errors once.
-
-    A subclass supplies the kernel, and keeps the scores K beta.
-
-    T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
-    """
-
-    def __init__(self, size: int) -> None:
-        self.problem = _Problem([0.0] * size, [0.0] * size, [0.0] * size, [])
-        self.drift = 0.0  # roughly, the rounding error that updates have left in the scores
-
-    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
-        """Return part of K."""
-        raise NotImplementedError
-
-    def update(self, changes: "_Terms", afresh: bool = False) -> None:
-        """Add K times these changes in beta to the scores, or to zero if afresh."""
-        raise NotImplementedError
-
-    def errors(self) -> "_Vector":
-        """Return the scores less the targets."""
-        raise NotImplementedError
-
-    def start(self, targets: "_Vector", low: "_Vector", high: "_Vector", total: float = 0.0) -> None:
-        """Pose a problem, and find a beta that lies in its boxes and sums to total.
-
-        We begin from the last solution, so that another C or another fold is a short way off.
-        A multiplier that was at a bound stays with that bound.
-        """
-        last, self.targets = self.problem, targets
-        beta = [
-            0.0 if not b else lo if b == was_lo else hi if b == was_hi else min(max(b, lo), hi)
-            for b, lo, hi, was_lo, was_hi in zip(last.beta, low, high, last.low, last.high)
-        ]
-        changes = [(i, new - old) for i, (new, old) in enumerate(zip(beta, last.beta)) if new != old]
-        self.update(changes)
-        problem = self.problem = _Problem(beta, low, high, self.errors())
-        missing = total - sum(beta)
-        while abs(missing) > 8 * _EPS * sum(map(abs, beta)) and (problem.rising if missing > 0 else problem.falling):
-            # Make up the sum from those that most want to move that way, a few at a time.
-            movable, bounds = (problem.rising, high) if missing > 0 else (problem.falling, low)
-            changes = []
-            for i in sorted(movable, key=lambda i: problem.E[i] * missing)[: 4 + len(beta) // 64]:
-                step = min(missing, bounds[i] - beta[i], key=abs)
-                if step:
-                    problem.move(i, step)
-                    changes.append((i, step))
-                    missing -= step
-            self.update(changes)
-            problem.E = self.errors()
-
-    def solve(self, tol: float, limit: float, report: "Callable[[int, float], object]") -> "tuple[int, float]":
-        """Run rounds until the gap is within tol or the steps reach limit. Return the steps and the gap."""
-        problem, self.tol, self.limit, self.steps = self.problem, tol, limit, 0
-        self.kept: list[int] = []  # the free multipliers that stay on from the last working set
-        self.K: _Matrix = []  # the kernel matrix among them
-        self.grain = 0.0  # the most that the last digit of one multiplier does to its score
-        rounds, checkpoint, best, earlier = 0, 16, inf, (inf, inf)
-        while True:
-            lowest, highest = _thresholds(problem)
-            gap = max(highest - lowest, 0.0)
-            best = min(best, gap)
-            report(self.steps, gap)
-            if 4 * self.grain > tol or not isfinite(sum(problem.E)):
-                raise _OutOfReach(gap)
-            if gap <= tol and 1000 * self.drift > tol:  # Rounding may have faked it: work E out again.
-                self.update([(i, b) for i, b in enumerate(problem.beta) if b], afresh=True)
-                self.drift = 0.0
-            elif gap <= tol or self.steps >= limit:
-                return self.steps, gap
-            else:
-                self.round(lowest, highest)
-            problem.E = self.errors()
-            rounds += 1
-            if rounds == checkpoint:  # Stop if half of all our rounds have achieved nothing.
-                objective = (_dot(problem.beta, problem.E) - _dot(problem.beta, self.targets)) / 2
-                if best > 0.9 * earlier[0] and objective > earlier[1] - 1000 * _EPS * abs(objective):
-                    raise _OutOfReach(best)
-                checkpoint, earlier = 2 * checkpoint, (best, objective)
-
-    def round(self, lowest: float, highest: float) -> None:
-        self.improve({i: self.error(i) for i in self.worst(lowest, highest, self.room() // 2)})
-
-    def worst(self, lowest: float, highest: float, count: int) -> "list[int]":
-        """Return the worst violators on each side."""
-        problem, E, kept, middle = self.problem, self.problem.E, set(self.kept), (lowest + highest) / 2
-        rising = sorted([i for i in problem.rising if E[i] <= middle and i not in kept], key=lambda i: E[i])
-        falling = sorted([i for i in problem.falling if E[i] >= middle and i not in kept], key=lambda i: -E[i])
-        return rising[:count] + falling[:count]
-
-    def error(self, i: int) -> float:
-        return self.problem.E[i]
-
-    def room(self) -> int:
-        return _NEWCOMERS + len(self.kept) // 2
-
-    def improve(self, errors: "dict[int, float]") -> _Problem:
-        """Run SMO until the gap falls to a fifth, on the working set with these errors, and return it."""
-        whole, new = self.problem, sorted(set(errors) - set(self.kept))
-        members = new + self.kept
-        K = self.block(new, members)
-        K += [[row[k] for row in K] + known for k, known in enumerate(self.K, len(new))]
-        beta, low, high = [[values[i] for i in members] for values in (whole.beta, whole.low, whole.high)]
-        part = _Problem(beta[:], low, high, [errors[i] for i in new] + [self.error(i) for i in self.kept])
-        steps = _smo_with_newton(part, K, max(0.9 * self.tol, _gap(part) / 5), self.limit - self.steps)
-        self.steps += steps
-
-        moved = [k for k in range(len(members)) if part.beta[k] != beta[k]]
-        for k in moved:
-            whole.place(members[k], part.beta[k])
-        self.update([(members[k], part.beta[k] - beta[k]) for k in moved])
-        grains = [_EPS * abs(part.beta[k] * K[k][k]) for k in range(len(members))]
-        self.grain, self.drift = max(grains, default=0.0), self.drift + sum(grains)
-
-        # Many steps mean that the free multipliers pull on each other, and had better stay together.
-        stay = part.free()[: min(steps, _MOST_KEPT)]
-        self.kept, self.K = [members[k] for k in stay], [[K[j][k] for k in stay] for j in stay]
-        return part
-
-
-class _OutOfReach(ArithmeticError):
-    """Rounding or overflow keeps the solver from the optimum. The argument is the gap that it reached."""
-
-
 # ==================================================================================================
 # 5. Kernels
 # ==================================================================================================
 # A point is a row as the kernel sees it. We always compare one point with a whole table of them.
 
 
-def _looped_dist(p: "Sequence[float]", q: "Sequence[float]") -> float:
-    total = 0.0
-    for k in range(len(p)):
-        difference = p[k] - q[k]
-        total += difference * difference
-    return sqrt(total)
-
-
-# math.dist is the one vector instruction that Python has. PyPy is faster with a loop over lists.
-_dist = _looped_dist if _PYPY else getattr(math, "dist", _looped_dist)
-
-
 class _Dense:
     """A table of points that are tuples of floats (or, for a kernel function, anything)."""
 
+    pack, dot, add = staticmethod(tuple), staticmethod(_dot), staticmethod(_add_rows)
+
     def __init__(self, points: "list[Any]") -> None:
         self.points = points
-        self.lengths: _Vector = []
-        self.directions: list[Sequence[float]] = []
+        self.columns: _Matrix = []  # These two are filled in when first needed.
+        self.polars: list[Any] = []
 
-    def gaussians(self, x: "Any", gamma: float) -> "_Vector":
-        g = -gamma
-        return [exp(g * r * r) for r in map(_dist, [x] * len(self.points), self.points)]
+    def transposed(self) -> "_Matrix":
+        if self.points and not self.columns:
+            self.columns = [[z[k] for z in self.points] for k in range(len(self.points[0]))]
+        return self.columns
 
-    def dots(self, x: "Any") -> "_Vector":
-        """Return each x.z, as |x| |z| (1 - r**2 / 2), where r is the distance between their directions."""
-        if _dist is _looped_dist:
-            return [_dot(x, z) for z in self.points]
-        if not self.lengths:
-            for length, direction in map(self.polar, self.points):
-                self.lengths.append(length)
-                self.directions.append(direction)
-        length, direction = self.polar(x)
-        half, distances = length / 2, map(_dist, [direction] * len(self.points), self.directions)
-        return [half * other * (2.0 - r * r) for other, r in zip(self.lengths, distances)]
+    def gaussians(self, x: "Sequence[float]", gamma: float) -> "_Vector":
+        """Return exp(-gamma |x - z|**2) for each z."""
+        g, count = -gamma, len(self.points)
+        if _BY_DIST:
+            return [exp(g * r * r) for r in map(math.dist, [x] * count, self.points)]
+        squares = [0.0] * count
+        for v, column in zip(x, self.transposed()):
+            for i in range(count):
+                difference = column[i] - v
+                squares[i] += difference * difference
+        return [exp(g * square) for square in squares]
 
-    @staticmethod
-    def polar(x: "Sequence[float]") -> "tuple[float, Sequence[float]]":
-        length = math.hypot(*x)
-        return length, tuple([v / length for v in x] if length else x)
+    def dots(self, x: "Sequence[float]") -> "_Vector":
+        """Return each x.z. That is |x| |z| (1 - r**2 / 2), where r is the distance between their directions."""
+        if not (_BY_DIST and self.points):
+            return _add_rows([0.0] * len(self.points), zip(x, self.transposed()))
+        self.polars = self.polars or list(zip(*map(_polar, self.points)))
+        (lengths, directions), (length, direction) = self.polars, _polar(x)
+        half, distances = length / 2, map(math.dist, [direction] * len(lengths), directions)
+        return [half * other * (2.0 - r * r) for other, r in zip(lengths, distances)]
 
-    pack, dot, add = staticmethod(list if _PYPY else tuple), staticmethod(_dot), staticmethod(_add_rows)
+
+def _polar(x: "Sequence[float]") -> "tuple[float, Sequence[float]]":
+    length = math.hypot(*x)
+    return length, tuple([v / length for v in x] if length else x)
 
 
 class _Sparse:
@@ -619,35 +656,8 @@ class _Sparse:
 
     def __init__(self, points: "list[Any]") -> None:
         self.points = points
+        self.columns: dict[int, list[tuple[int, float]]] = {}  # These two are filled in when first needed.
         self.squares: _Vector = []
-        self.columns: dict[int, list[tuple[int, float]]] = {}
-
-    def gaussians(self, x: "_Terms", gamma: float) -> "_Vector":
-        """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
-        self.squares = self.squares or [sum([v * v for _, v in z]) for z in self.points]
-        xx = sum([v * v for _, v in x])
-        squares = [xx + zz - 2.0 * xz for zz, xz in zip(self.squares, self.dots(x))]
-        g, near = -gamma, xx / 1024
-        return [exp(g * (s if s > near else self.square_distance(x, z))) for s, z in zip(squares, self.points)]
-
-    def square_distance(self, x: "_Terms", z: "_Terms") -> float:
-        differences = dict(x)
-        for k, v in z:
-            differences[k] = differences.get(k, 0.0) - v
-        return sum([d * d for d in differences.values()])
-
-    def dots(self, x: "_Terms") -> "_Vector":
-        """Return each x.z, by an index from each column to the points that have it."""
-        columns = self.columns
-        if not columns:
-            for i, z in enumerate(self.points):
-                for k, v in z:
-                    columns.setdefault(k, []).append((i, v))
-        dots = [0.0] * len(self.points)
-        for k, v in x:
-            for i, u in columns.get(k, ()):
-                dots[i] += u * v
-        return dots
 
     @staticmethod
     def pack(values: "_Vector") -> "_Terms":
@@ -667,22 +677,45 @@ class _Sparse:
                 w[k] += factor * v
         return w
 
+    def gaussians(self, x: "_Terms", gamma: float) -> "_Vector":
+        """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
+        self.squares = self.squares or [sum([v * v for _, v in z]) for z in self.points]
+        g, xx = -gamma, sum([v * v for _, v in x])
+        rests, near = self.dots([(k, -2.0 * v) for k, v in x], self.squares), xx / 1024 - xx
+        return [exp(g * (xx + s if s > near else _square_distance(x, z))) for s, z in zip(rests, self.points)]
 
-if TYPE_CHECKING:
-    _Table = _Dense | _Sparse
+    def dots(self, x: "_Terms", plus: "_Vector | None" = None) -> "_Vector":
+        """Return each x.z, by an index from each column to the points that have it."""
+        columns = self.columns or {}
+        for i, z in () if columns else enumerate(self.points):
+            for k, v in z:
+                if k in columns:
+                    columns[k].append((i, v))
+                else:
+                    columns[k] = [(i, v)]
+        self.columns, dots = columns, plus[:] if plus else [0.0] * len(self.points)
+        for k, v in x:
+            for i, u in columns.get(k, ()):
+                dots[i] += u * v
+        return dots
 
-_OVERFLOW = "the numbers overflow; use scale=True, or smaller values in X, gamma or degree"
+
+def _square_distance(x: "_Terms", z: "_Terms") -> float:
+    differences = dict(x)
+    for k, v in z:
+        differences[k] = differences.get(k, 0.0) - v
+    return sum([d * d for d in differences.values()])
 
 
 class _Kernel:
     def __init__(self, kind: "str | _Function", gamma: float, degree: int, coef0: float) -> None:
-        self.kind, self.gamma, self.degree, self.coef0 = kind, gamma, degree, coef0
+        self.kind, self.gamma, self.degree, self.coef0 = kind, float(gamma), int(degree), float(coef0)
 
     def row(self, x: "Any", table: "_Table") -> "_Vector":
         """Return K(x, z) for each z in the table."""
         kind, gamma, degree, coef0 = self.kind, self.gamma, self.degree, self.coef0
         if callable(kind):
-            return list(_reals([kind(x, z) for z in table.points], "the kernel function's result"))
+            return list(_reals([kind(x, z) for z in table.points], "the kernel function's results"))
         if kind == "rbf":
             return table.gaussians(x, gamma)
         if kind == "linear":
@@ -699,17 +732,18 @@ class _Cache:
     """Keeps the most recently used kernel rows, within a budget."""
 
     def __init__(self, kernel: _Kernel, megabytes: float) -> None:
-        self.kernel, self.rows = kernel, {}  # type: _Kernel, dict[tuple[int, int], _Vector]
-        budget = megabytes * 1e6
+        self.kernel, budget = kernel, megabytes * 1e6
         while _MICROPYTHON:  # Its heap is small: take a quarter of the largest block there is.
             try:
                 budget = len(bytearray(int(budget))) / 4
                 break
-            except MemoryError:
+            except (MemoryError, OverflowError):
                 budget /= 2
         self.room = budget / (9 if _PYPY else 41)  # A float in a list takes this many bytes.
+        self.rows: dict[tuple[int, int], _Vector] = {}
 
     def peek(self, x: "Any", table: "_Table") -> "_Vector":
+        """Return the row if we have it, and otherwise []."""
         return self.rows.get((id(x), id(table)), [])
 
     def row(self, x: "Any", table: "_Table") -> "_Vector":
@@ -736,20 +770,17 @@ class _KernelSolver(_Solver):
         super().__init__(len(places))
         self.cache, self.tables, self.places = cache, tables, places
         self.points = [x for table in tables for x in table.points]
-        self.scores = [[0.0] * len(table.points) for table in tables]
+        self.sums = [[0.0] * len(table.points) for table in tables]
 
     def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
         places = [self.places[j] for j in columns]
-        table, block = type(self.tables[0])([self.points[p] for p in places]), []
+        few, block = type(self.tables[0])([self.points[p] for p in places]), []
         for i in rows:
             x = self.points[self.places[i]]
             parts = [self.cache.peek(x, table) for table in self.tables]
-            if all(parts):
-                known = sum(parts[1:], parts[0])
-                block.append([known[p] for p in places])
-            else:
-                block.append(self.cache.kernel.row(x, table))
-        return _finite(block)
+            known = sum(parts[1:], parts[0]) if all(parts) else []
+            block.append([known[p] for p in places] if known else self.cache.kernel.row(x, few))
+        return block
 
     def update(self, changes: "_Terms", afresh: bool = False) -> None:
         merged: dict[int, float] = {}
@@ -757,59 +788,48 @@ class _KernelSolver(_Solver):
             merged[self.places[i]] = merged.get(self.places[i], 0.0) + change
         for k, table in enumerate(self.tables):
             rows = ((change, self.cache.row(self.points[p], table)) for p, change in merged.items())
-            self.scores[k] = _add_rows([0.0] * len(table.points) if afresh else self.scores[k], rows)
+            self.sums[k] = _add_rows([0.0] * len(table.points) if afresh else self.sums[k], rows)
 
-    def errors(self) -> "_Vector":
-        scores = sum(self.scores[1:], self.scores[0])
-        return [scores[p] - t for p, t in zip(self.places, self.targets)]
+    def scores(self) -> "_Vector":
+        sums = sum(self.sums[1:], self.sums[0])
+        return [sums[p] for p in self.places]
 
 
 class _LinearSolver(_Solver):
-    """Keeps the weight vector w = sum_j beta_j x_j, so that any one error costs a dot product.
-
-    That lets a round sweep through all the violators, in many working sets, before it has to
-    look at every row again.
-    """
+    """Keeps the weight vector w = sum_j beta_j x_j, so that any one error costs only a dot product."""
 
     def __init__(self, table: "_Table", width: int) -> None:
         super().__init__(len(table.points))
         self.table, self.w = table, [0.0] * width
 
     def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
-        points = self.table.points
-        table = type(self.table)([points[j] for j in columns])
-        return _finite([table.dots(points[i]) for i in rows])
+        few = type(self.table)([self.table.points[j] for j in columns])
+        return [few.dots(self.table.points[i]) for i in rows]
 
     def update(self, changes: "_Terms", afresh: bool = False) -> None:
         terms = [(change, self.table.points[i]) for i, change in changes]
         self.w = self.table.add([0.0] * len(self.w) if afresh else self.w, terms)
 
+    def scores(self) -> "_Vector":
+        table, w = self.table, self.w
+        return table.dots(w) if isinstance(table, _Dense) else [table.dot(x, w) for x in table.points]
+
     def error(self, i: int) -> float:
         return self.table.dot(self.table.points[i], self.w) - self.targets[i]
 
-    def errors(self) -> "_Vector":
-        table, w = self.table, self.w
-        scores = table.dots(w) if isinstance(table, _Dense) else [table.dot(x, w) for x in table.points]
-        return [score - t for score, t in zip(scores, self.targets)]
-
-    def round(self, lowest: float, highest: float) -> None:
+    def round(self) -> None:
+        """Sweep through all the violators in random order, and fill working sets with those that still are."""
         problem, E, slack = self.problem, self.problem.E, self.tol / 2
-        level = E[self.kept[0]] if self.kept else (lowest + highest) / 2  # our guess at -b
-        suspects = [i for i in problem.rising if E[i] < level] + [i for i in problem.falling if E[i] > level]
-        batch = {i: E[i] for i in self.worst(lowest, highest, 8)}
+        b, newcomers = _bias(problem), self.violators(_NEWCOMERS // 3)
+        suspects = [i for i in problem.rising if E[i] + b < 0] + [i for i in problem.falling if E[i] + b > 0]
         for i in _shuffled(suspects, self.steps):
             error = self.error(i)
-            if (error < level - slack and i in problem.rising) or (error > level + slack and i in problem.falling):
-                batch[i] = error
-            if len(batch) >= self.room():
-                level, batch = -_bias(self.improve(batch)), {}
-        self.improve(batch)
-
-
-def _finite(block: "_Matrix") -> "_Matrix":
-    if not isfinite(sum(map(sum, block))):
-        raise ValueError(_OVERFLOW)
-    return block
+            if (error + b < -slack and i in problem.rising) or (error + b > slack and i in problem.falling):
+                newcomers[i] = error
+            if len(newcomers) >= self.room():
+                b, newcomers = _bias(self.improve(newcomers)), {}
+        if newcomers or self.kept:
+            self.improve(newcomers)
 
 
 # ==================================================================================================
@@ -839,10 +859,10 @@ def _listed(values: "Any", name: str, count: "int | None" = None) -> "list[Any]"
         items = None
     if items is None:
         raise TypeError(f"{name} must be a list or the like, not {_show(values)}")
-    values = list(items)
-    if count is not None and len(values) != count:
-        raise ValueError(f"{name} has {len(values)} entries, but X has {count} rows")
-    return values  # type: ignore[no-any-return]
+    listed = list(items)
+    if count is not None and len(listed) != count:
+        raise ValueError(f"{name} has {len(listed)} entries, but X has {count} rows")
+    return listed
 
 
 def _real(value: "Any", place: str) -> float:
@@ -873,8 +893,10 @@ def _read_row(row: "Any", number: int) -> "Any":
     place = f"X[{number}]"
     if isinstance(row, (list, tuple)):
         return _reals(row, place)
+    if isinstance(row, (int, float)):
+        raise ValueError(f"{place} is {row}, but X is a list of rows: write [[1, 2]] for one row, [[1], [2]] for two")
     if not hasattr(row, "items"):
-        return _reals(_listed(row, f"{place} (X is a list of rows, so each entry)"), place)
+        return _reals(_listed(row, place), place)
     row = dict(row.items())
     names = list(row)
     if not set(map(type, names)) <= {str, int}:
@@ -904,7 +926,7 @@ def _read_labels(y: "Any", name: str, count: "int | None" = None) -> "list[Any]"
         if type(label) is float and _real(label, f"{name}[{i}]") % 1:
             raise ValueError(f"{name}[{i}] is {label}, which is not a class; to predict numbers, use SVR")
         if type(label) is not type(labels[0]):
-            raise TypeError(f"{name}[{i}] is {_show(label)} but {name}[0] is {_show(labels[0])}; use one type of label")
+            raise ValueError(f"{name}[{i}] is {_show(label)} but {name}[0] is {_show(labels[0])}; use one type")
     return labels
 
 
@@ -918,10 +940,11 @@ def _moments(values: "Sequence[float]", count: int) -> "tuple[float, float]":
     ends = [min(values), max(values)] + [0.0] * (zeros > 0) if values else [0.0]
     if max(ends) - min(ends) <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for rounding
         return ends[0], 0.0
-    mean = sum(values) / count
-    spread = _dist([_dist(values, [mean] * len(values)), mean * sqrt(zeros)], [0.0, 0.0]) / sqrt(count)
+    mean, size = sum(values) / count, max(ends) - min(ends)  # In units of size, no square overflows.
+    deviations = [(v - mean) / size for v in values] + [mean / size * sqrt(zeros)]
+    spread = size * sqrt(_dot(deviations, deviations) / count)
     if not isfinite(spread):
-        raise ValueError("the data holds values so large that their variance overflows; use smaller units")
+        raise ValueError("the data holds values so large that their sum overflows; use smaller units")
     return mean, spread
 
 
@@ -939,6 +962,7 @@ class _Features:
         self.width = len(shift) + self.named  # Dict rows get a last column for names that are new.
         self.columns = {name: k for k, name in enumerate(names or ())}
         self.numbered = bool(names) and str not in map(type, names or ())
+        self.positional = not self.named or names == list(range(len(shift)))  # Names 0, 1, ... can take lists too.
         self.zero = {k: -s / divisor[k] for k, s in enumerate(shift) if s}  # where an absent name goes
 
     def read(self, X: "_Rows") -> "list[Any]":
@@ -950,12 +974,15 @@ class _Features:
         return rows if self.form == "any" else [self.check(_read_row(row, i), i) for i, row in enumerate(rows)]
 
     def check(self, row: "Any", number: int) -> "Any":
-        if isinstance(row, dict) != self.named:
-            raise TypeError(f"X[{number}] must be a {'dict' if self.named else 'sequence'}, like the first training row")
+        if not isinstance(row, dict):
+            if not self.positional:
+                raise TypeError(f"X[{number}] must be a dict, like the first training row")
+            if len(row) != len(self.shift):
+                raise ValueError(f"X[{number}] has {len(row)} features, but the training rows have {len(self.shift)}")
+            return dict(enumerate(row)) if self.named else row
         if not self.named:
-            if len(row) != self.width:
-                raise ValueError(f"X[{number}] has {len(row)} features, but the first training row has {self.width}")
-        elif self.form == "table" or self.numbered:
+            raise TypeError(f"X[{number}] must be a list, like the first training row")
+        if self.form == "table" or self.numbered:
             for name in row:
                 if name not in self.columns and (self.form == "table" or type(name) is str):
                     raise ValueError(f"X[{number}] has the name {_show(name)}, but training had {_show(self.names)}")
@@ -989,8 +1016,8 @@ class _Features:
             return layout.pack([entries.get(k, 0.0) for k in range(self.width)])
         return tuple([(k, entries[k]) for k in sorted(entries) if entries[k]])
 
-    def learn(self, rows: "list[Any]", scale: bool, centre: bool) -> "tuple[_Features, float]":
-        """Return features scaled or centred for these rows, and the standard deviation of all entries.
+    def learn(self, rows: "list[Any]", scale: bool, centre: bool) -> "tuple[_Features, dict[Any, Any]]":
+        """Return features scaled or centred for these rows, and what gamma's "auto" and "scale" come to.
 
         Centring changes no linear or RBF machine, but saves the digits that a large offset would
         take. We centre on the median, which leaves a sparse column sparse.
@@ -1000,7 +1027,8 @@ class _Features:
         for row in rows if self.named else ():
             for name, v in row.items():
                 columns[self.columns[name]].append(v)
-        shift, divisor, entries = [0.0] * width, [1.0] * width, []
+        shift, divisor = [0.0] * width, [1.0] * width
+        entries: _Vector = []
         for k, values in enumerate(columns):
             if 2 * len(values) >= count:
                 values += [0.0] * (count - len(values))
@@ -1012,42 +1040,46 @@ class _Features:
             elif scale:
                 divisor[k] = max(map(abs, values), default=0.0) or 1.0
             entries += filter(None, [(v - shift[k]) / divisor[k] for v in values] if scale else values)
-        return _Features(self.form, self.names, shift, divisor), _moments(entries, count * width)[1]
+        spread = _moments(entries, count * width)[1]
+        gammas = {"auto": 1 / (width or 1), "scale": 1 / width / spread / spread if spread else 1.0}
+        return _Features(self.form, self.names, shift, divisor), gammas
 
 
 class _Examples:
-    """The checked arguments of fit, without the rows of zero weight."""
+    """The checked arguments of fit, without the rows of zero weight. `groups` lists the rows of each class."""
 
     def __init__(self, model: "_Model", X: "_Rows", y: "Any", sample_weight: "_Weights") -> None:
-        rows, names, form = _listed(X, "X"), _frame_columns(X), "any"
+        rows = _listed(X, "X")
         if not rows:
             raise ValueError("X has no rows")
         y, weights = model._read_targets(y, _read_weights(sample_weight, len(rows)))
         self.numbers = [i for i, weight in enumerate(weights) if weight]
-        width = 0
-        if model.scale or not callable(model.kernel):
-            rows = [_read_row(row, i) for i, row in enumerate(rows)]
-            form, width = "list", len(rows[self.numbers[0]])
-            if isinstance(rows[self.numbers[0]], dict):
-                if callable(model.kernel):
-                    raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
-                seen = set()
-                for i in self.numbers:
-                    seen.update(rows[i])
-                names = sorted([n for n in seen if type(n) is int]) + sorted([n for n in seen if type(n) is str])
-                width = len(names)
-                full = all([len(rows[i]) == width for i in self.numbers])
-                form = "table" if full and int not in map(type, names) else "dict"
-            if not width:
-                raise ValueError("X has no features: its first row is empty")
-        self.features = _Features(form, names, [0.0] * width, [1.0] * width)
-        self.rows = [rows[i] if form == "any" else self.features.check(rows[i], i) for i in self.numbers]
         self.y, self.weights = [y[i] for i in self.numbers], [weights[i] for i in self.numbers]
-        self.classes = sorted(set(self.y)) if isinstance(model, SVC) else []
-        groups: dict[Any, list[int]] = {label: [] for label in self.classes}
-        for i, label in enumerate(self.y if groups else ()):
-            groups[label].append(i)
-        self.groups = [groups[label] for label in self.classes] or [list(range(len(self.rows)))]
+        if model._takes_any_rows():
+            self.features, self.rows = _Features("any", _frame_columns(X), [], []), [rows[i] for i in self.numbers]
+        else:
+            rows = [_read_row(row, i) for i, row in enumerate(rows)]
+            self.features = _find_features([rows[i] for i in self.numbers], _frame_columns(X))
+            self.rows = [self.features.check(rows[i], i) for i in self.numbers]
+            if self.features.named and callable(model.kernel):
+                raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
+        groups: dict[Any, list[int]] = {}
+        for i, label in enumerate(self.y):
+            groups.setdefault(label if isinstance(model, SVC) else 0, []).append(i)
+        self.classes = sorted(groups)
+        self.groups = [groups[label] for label in self.classes]
+
+
+def _find_features(rows: "list[Any]", names: "list[Any] | None") -> _Features:
+    form, width = "list", len(rows[0])
+    if isinstance(rows[0], dict):
+        seen = {name for row in rows if isinstance(row, dict) for name in row}
+        names = sorted([name for name in seen if type(name) is int]) + sorted([n for n in seen if type(n) is str])
+        width = len(names)
+        form = "table" if min(map(len, rows)) == width and int not in map(type, names) else "dict"
+    if not width:
+        raise ValueError("X has no features: its first row is empty")
+    return _Features(form, names, [0.0] * width, [1.0] * width)
 
 
 # ==================================================================================================
@@ -1065,43 +1097,41 @@ class _Machine:
 class _Training:
     """The examples as points under one kernel: all that machines, folds and values of C can share."""
 
-    def __init__(self, model: "_Model", examples: _Examples, rows: "list[Any]", reuse: bool = False) -> None:
-        """Learn the scaling and gamma from `rows`. With reuse, each solver resumes from its last answer."""
-        kind, gamma = model.kernel, model.gamma
+    def __init__(self, model: "_Model", examples: _Examples, rows: "list[Any]", resume: bool = False) -> None:
+        """Learn the scaling and gamma from `rows`. With resume, each solver goes on from its last answer."""
+        kind, self.examples, self.resume = model.kernel, examples, resume
         centre = kind == "rbf" or (kind == "linear" and not isinstance(model, OneClassSVM))
-        self.features, spread = examples.features.learn(rows, model.scale, centre)
-        width = len(self.features.shift) or 1
-        self.gammas = {"auto": 1 / width, "scale": 1 / width / spread / spread if spread else 1.0}
-        gamma = self.gammas[gamma] if isinstance(gamma, str) else float(gamma)
-        if not 0 < gamma < inf:
+        self.features, gammas = examples.features.learn(rows, model.scale, centre)
+        self.kernel = _Kernel(kind, gammas.get(model.gamma, model.gamma), model.degree, model.coef0)
+        if not 0 < self.kernel.gamma < inf:
             raise ValueError(_OVERFLOW)
-        self.cache = _Cache(_Kernel(kind, gamma, int(model.degree), float(model.coef0)), model.cache_size)
-        self.examples, self.reuse, self.solvers = examples, reuse, {}  # type: _Examples, bool, dict[Any, _Solver]
+        self.cache = _Cache(self.kernel, model.cache_size)
+        self.solvers: dict[tuple[int, ...], _Solver] = {}
+        self.tables: list[_Table] = []  # each group's distinct points
+        self.places: list[list[int]] = []  # where each of the group's rows is in that table
         layout = _Dense if callable(kind) else self.features.layout(examples.rows)
-        self.tables, self.places = [], []
         for group in examples.groups:
-            table, places, seen = layout([]), [], {}  # type: _Table, list[int], dict[Any, int]
-            for i in group:
-                x = self.features.point(examples.rows[i], layout)
-                places.append(seen.setdefault(i if callable(kind) else tuple(x), len(seen)))
-                if len(seen) > len(table.points):
-                    table.points.append(x)
-            self.tables.append(table)
-            self.places.append(places)
+            points = [self.features.point(examples.rows[i], layout) for i in group]
+            seen: dict[Any, int] = {}
+            self.places.append([seen.setdefault(id(x) if callable(kind) else x, len(seen)) for x in points])
+            distinct = dict(zip(self.places[-1], points))
+            self.tables.append(layout([distinct[place] for place in range(len(seen))]))
 
     def solver(self, groups: "tuple[int, ...]", copies: int = 1) -> _Solver:
         """Return a solver whose multipliers are the rows of these groups, so many times over."""
         if groups in self.solvers:
             return self.solvers[groups]
-        tables, points, places = [self.tables[g] for g in groups], [], []  # type: list[_Table], list[Any], list[int]
+        tables = [self.tables[g] for g in groups]
+        points: list[Any] = []
+        places: list[int] = []
         for g in groups:
             places += [len(points) + place for place in self.places[g]]
             points += self.tables[g].points
-        if self.cache.kernel.kind == "linear":
+        if self.kernel.kind == "linear":
             solver: _Solver = _LinearSolver(type(tables[0])([points[p] for p in places * copies]), self.features.width)
         else:
             solver = _KernelSolver(self.cache, tables, places * copies)
-        if self.reuse:
+        if self.resume:
             self.solvers[groups] = solver
         return solver
 
@@ -1166,7 +1196,7 @@ def _checked(name: str, value: "Any") -> "Any":
         if isinstance(value, dict):
             weights = _reals(value.values(), name, value)
             good = min(weights, default=0.0) >= 0
-            value = dict(zip(_read_labels(list(value), "list(class_weight)"), weights))
+            value = dict(zip(map(_plain, value), weights))
     elif name == "verbose":
         rule, good = "True, False or a function", callable(value) or type(value) in (bool, int)
     elif name not in _LIMITS:
@@ -1223,7 +1253,8 @@ class _Model:
     def fit(self: "_M", X: "_Rows", y: "Iterable[Any] | None" = None, sample_weight: "_Weights" = None) -> "_M":
         """Train on rows X and answers y, and return the model. A weight multiplies its row's bound."""
         self._settings()
-        self._fit_examples(_Examples(self, X, y, sample_weight))
+        examples = _Examples(self, X, y, sample_weight)
+        self._train(_Training(self, examples, examples.rows), examples.weights)
         return self
 
     def dumps(self) -> str:
@@ -1266,7 +1297,10 @@ class _Model:
         return SVC if isinstance(self, SVC) else SVR if isinstance(self, SVR) else OneClassSVM
 
     def _settings(self) -> "_Record":
-        return {name: _checked(name, value) for name, value in _Model.get_params(self).items()}
+        return {name: _checked(name, value) for name, value in self.get_params().items()}
+
+    def _takes_any_rows(self) -> bool:
+        return callable(self.kernel) and not self.scale
 
     def _fitted(self, problem: "type[Exception]" = ValueError) -> _Predictor:
         if not hasattr(self, "_predictor"):
@@ -1281,11 +1315,12 @@ class _Model:
         """Solve the model's problems. The machines' terms number the examples."""
         raise NotImplementedError
 
-    def _fit_examples(self, examples: _Examples) -> None:
-        self._train(_Training(self, examples, examples.rows), examples.weights)
+    def _answers(self, scores: "Iterable[_Vector]") -> "list[Any]":
+        """Turn each row's scores, one from each machine, into its prediction."""
+        return [row[0] for row in scores]
 
-    def _train(self, training: _Training, weights: "_Vector") -> None:
-        """Fit with these weights, of which cross-validation sets some to zero."""
+    def _train(self, training: _Training, weights: "_Vector") -> "dict[int, float]":
+        """Fit with these weights, which may be zero. Return the last machine's scores, less its bias, by row."""
         examples, run = training.examples, _Run(self, len(_pairs(len(training.tables))) or 1)
         machines = self._machines(training, weights, run)
         used = {i for machine in machines for i, _ in machine.terms}
@@ -1293,13 +1328,12 @@ class _Model:
         position = {i: j for j, i in enumerate(support)}
         for machine in machines:
             machine.terms = [(position[i], beta) for i, beta in machine.terms]
-        vectors = [examples.rows[i] for i in support]
-        if training.features.form == "list":
-            vectors = [list(row) for row in vectors]
-        predictor = _Predictor(training.features, training.cache.kernel, vectors, machines)
-        run.report(run.total, run.steps, run.gap)
+        vectors = [list(examples.rows[i]) if examples.features.form == "list" else examples.rows[i] for i in support]
+        predictor = _Predictor(training.features, training.kernel, vectors, machines)
+        run.report(run.total, 0, run.gap)
         self._install(predictor, examples.classes, [examples.numbers[i] for i in support], vectors)
-        self.n_iter_, self.gap_, self.converged_ = run.steps, run.gap, run.converged
+        self.n_iter_, self.gap_, self.converged_ = run.steps, run.gap, run.gap <= float(self.tol)
+        return run.sums
 
     def _install(self, predictor: _Predictor, classes: "list[Any]", support: "list[int]", vectors: "list[Any]") -> None:
         self._fitted_with, self._predictor = self._settings(), predictor
@@ -1313,32 +1347,20 @@ class _Run:
     """Solves the problems of one fit, reports its progress, and adds up how it went."""
 
     def __init__(self, model: _Model, total: int) -> None:
-        self.model, self.total = model, total
-        self.done, self.steps, self.gap, self.converged = 0, 0, 0.0, True
+        self.model, self.total, self.done, self.steps, self.gap = model, total, 0, 0, 0.0
 
     def report(self, done: int, steps: int, gap: float) -> None:
-        _report(self.model.verbose, {"done": done, "total": self.total, "steps": steps, "gap": gap})
+        _report(self.model.verbose, {"done": done, "total": self.total, "steps": self.steps + steps, "gap": gap})
 
-    def solve(self, solver: _Solver, tol: float, unit: float) -> "tuple[int, float]":
-        """Return the steps and the gap. Both tol and the gap are in units of `unit`."""
-        limit = inf if self.model.max_iter < 0 else self.model.max_iter
-        done = min(self.done, self.total - 1)
-        try:
-            steps, gap = solver.solve(tol * unit, limit, lambda n, gap: self.report(done, self.steps + n, gap / unit))
-            return steps, gap / unit
-        except _OutOfReach as error:
-            gap = error.args[0] / unit
-        raise ValueError(
-            f"rounding keeps the fit from reaching tol={tol}: it stopped at a gap of {gap:.3g}. "
-            + "Use scale=True, a smaller C or a larger tol"
-        )
+    def solve(self, solver: _Solver, tol: float, unit: float = 1.0) -> float:
+        limit, done = inf if self.model.max_iter < 0 else self.model.max_iter, min(self.done, self.total - 1)
+        return solver.solve(float(tol), unit, limit, lambda steps, gap: self.report(done, steps, gap))
 
     def machine(self, solver: _Solver, rows: "list[int]", unit: float = 1.0) -> _Machine:
         """Solve, and add up the multipliers by the rows that they belong to."""
-        tol = float(self.model.tol)
-        steps, gap = self.solve(solver, tol, unit)
-        self.done, self.steps, self.gap = self.done + 1, self.steps + steps, max(self.gap, gap)
-        self.converged = self.gap <= tol
+        self.gap = max(self.gap, self.solve(solver, self.model.tol, unit))
+        self.done, self.steps = self.done + 1, self.steps + solver.steps
+        self.sums = dict(zip(rows, solver.scores()))
         beta = solver.problem.beta
         totals = [sum(beta[k :: len(rows)]) for k in range(len(rows))] if len(beta) > len(rows) else beta
         return _Machine([(i, b) for i, b in zip(rows, totals) if b], _bias(solver.problem))
@@ -1400,10 +1422,9 @@ def _fit_sigmoid(scores: "_Vector", signs: "_Vector", weights: "_Vector") -> "_V
         chances = [_logistic(A * score + B) for score in scores]
         pulls = [w * (t - p) for w, t, p in zip(weights, targets, chances)]
         bends = [w * p * (1 - p) for w, p in zip(weights, chances)]
-        hessian, downhill = _Cholesky(), [_dot(pulls, scores), sum(pulls)]
-        hessian.append([_dot(bends, [score * score for score in scores])], 1e-12)
-        hessian.append([_dot(bends, scores), sum(bends)], 1e-12)
-        dA, dB = hessian.solve(downhill)
+        downhill = [_dot(pulls, scores), sum(pulls)]
+        hessian = [[_dot(bends, [score * score for score in scores])], [_dot(bends, scores), sum(bends)]]
+        dA, dB = _Cholesky(hessian, [1e-12, 1e-12]).solve(downhill)
         promise = _dot(downhill, [dA, dB])
         while promise > 1e-10 and (loss(A + dA, B + dB) > best - 1e-4 * promise):
             dA, dB, promise = dA / 2, dB / 2, promise / 2
@@ -1423,15 +1444,13 @@ def _couple(chances: "_Vector", count: int) -> "_Vector":
     Wu, Lin and Weng, "Probability Estimates for Multi-class Classification by Pairwise
     Coupling", JMLR 5 (2004), second method.
     """
-    Q, system = [[1.0] * (k + 1) for k in range(count)], _Cholesky()
+    Q = [[1.0] * (k + 1) for k in range(count)]
     for (a, b), chance in zip(_pairs(count), chances):
         r = min(max(chance, 1e-7), 1 - 1e-7)
         Q[a][a] += r * r
         Q[b][b] += (1 - r) * (1 - r)
         Q[b][a] -= r * (1 - r)
-    for row in Q:
-        system.append(row, 0.0)
-    p = [max(value, 0.0) for value in system.solve([1.0] * count)]
+    p = [max(value, 0.0) for value in _Cholesky(Q, [0.0] * count).solve([1.0] * count)]
     total = sum(p)
     return [value / total for value in p]
 
@@ -1468,39 +1487,17 @@ class SVC(_Model):
         With more, return a list for each row: the votes that each class won, plus less than a
         third of a vote from its summed scores, which settles ties.
         """
-        rows = self._fitted().scores(X)
-        if len(self.classes_) == 2:
-            return [scores[0] for scores in rows]
-        pairs, results = _pairs(len(self.classes_)), []
-        for scores in rows:
-            votes, sums = [0] * len(self.classes_), [0.0] * len(self.classes_)
-            for (a, b), score in zip(pairs, scores):
-                votes[b if score > 0 else a] += 1
-                sums[a] -= score
-                sums[b] += score
-            results.append([vote + s / (3 * (abs(s) + 1)) for vote, s in zip(votes, sums)])
-        return results
+        return [self._votes(row) if len(row) > 1 else row[0] for row in self._fitted().scores(X)]
 
     def predict_proba(self, X: "_Rows") -> "_Matrix":
         """Return each row's probabilities, in the order of classes_."""
-        predictor = self._fitted()
-        sigmoids = [machine.sigmoid for machine in predictor.machines if machine.sigmoid]
-        if not sigmoids:
+        if not self._fitted().machines[0].sigmoid:
             raise ValueError("predict_proba needs a model that was fitted with probability=True")
-        return [
-            _couple([_logistic(A * score + B) for (A, B), score in zip(sigmoids, scores)], len(self.classes_))
-            for scores in predictor.scores(X)
-        ]
+        return [self._chances(row) for row in self._predictor.scores(X)]
 
     def predict(self, X: "_Rows") -> "list[Any]":
         """Return each row's label."""
-        if self._fitted().machines[0].sigmoid:
-            rows = self.predict_proba(X)
-        elif len(self.classes_) > 2:
-            rows = self.decision_function(X)
-        else:
-            return [self.classes_[1 if score >= 0 else 0] for score in self.decision_function(X)]
-        return [self.classes_[row.index(max(row))] for row in rows]
+        return self._answers(self._fitted().scores(X))
 
     def score(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights" = None) -> float:
         """Return the share of rows that predict gets right."""
@@ -1511,6 +1508,24 @@ class SVC(_Model):
         if isinstance(true[0], str) != isinstance(predicted[0], str):
             raise TypeError(f"y[0] is {_show(true[0])}, but the classes are {_show(self.classes_)}")
         return _accuracy(true, predicted, _read_weights(sample_weight, len(true)))
+
+    def _answers(self, scores: "Iterable[_Vector]") -> "list[Any]":
+        calibrated = self._predictor.machines[0].sigmoid
+        if len(self.classes_) == 2 and not calibrated:
+            return [self.classes_[1 if row[0] >= 0 else 0] for row in scores]
+        return [self.classes_[row.index(max(row))] for row in map(self._chances if calibrated else self._votes, scores)]
+
+    def _votes(self, scores: "_Vector") -> "_Vector":
+        votes, sums = [0] * len(self.classes_), [0.0] * len(self.classes_)
+        for (a, b), score in zip(_pairs(len(votes)), scores):
+            votes[b if score > 0 else a] += 1
+            sums[a] -= score
+            sums[b] += score
+        return [vote + s / (3 * (abs(s) + 1)) for vote, s in zip(votes, sums)]
+
+    def _chances(self, scores: "_Vector") -> "_Vector":
+        sigmoids = [machine.sigmoid for machine in self._predictor.machines if machine.sigmoid]
+        return _couple([_logistic(A * score + B) for (A, B), score in zip(sigmoids, scores)], len(self.classes_))
 
     def _read_targets(self, y: "Any", weights: "_Vector") -> "tuple[Sequence[Any], _Vector]":
         labels, given = _read_labels(y, "y", len(weights)), self.class_weight
@@ -1561,7 +1576,7 @@ class SVC(_Model):
         if min(map(len, sides)) >= 5:  # A smaller class can spare no row, so its training scores must do.
             for fold in _folds(sides, 5):
                 solver.start(y, _without(low, fold), _without(high, fold))
-                run.solve(solver, max(self.tol, 0.03), 1.0)  # A sigmoid needs no more digits.
+                run.solve(solver, max(self.tol, 0.03))  # A sigmoid needs no more digits.
                 bias = _bias(solver.problem)
                 for i in fold:
                     scores[i] = solver.problem.E[i] + y[i] + bias
@@ -1597,7 +1612,7 @@ class SVR(_Model):
 
     def predict(self, X: "_Rows") -> "_Vector":
         """Return each row's predicted value."""
-        return [scores[0] for scores in self._fitted().scores(X)]
+        return self._answers(self._fitted().scores(X))
 
     def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
         """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
@@ -1707,7 +1722,7 @@ def tune(
     examples = _Examples(model, X, y, sample_weight)
     if _plain(folds) not in range(2, len(examples.rows) + 1):
         raise ValueError(f"folds is {_show(folds)}; it must be from 2 to the number of rows, {len(examples.rows)}")
-    gammas = _Training(model, examples, examples.rows).gammas
+    _, gammas = examples.features.learn(examples.rows, model.scale, False)
     points = _default_points(model, examples, gammas["scale"]) if grid is None else _grid_points(model, grid)
     weights = model._weighted(examples, examples.weights) if isinstance(model, SVC) else examples.weights
     measure = _accuracy if isinstance(model, SVC) else _r_squared
@@ -1723,14 +1738,14 @@ def tune(
 
     def rank(k: int) -> "tuple[float, ...]":
         (point, value), own = results[k], _varied(model, results[k][0])
-        gamma = gammas[own.gamma] if isinstance(own.gamma, str) else own.gamma
+        gamma = gammas.get(own.gamma, own.gamma)
         return inf if value is None else -round(value, 12), point.get("C", model.C), gamma, own.degree, k
 
     results = [results[k] for k in sorted(range(len(results)), key=rank)]
     if results[0][1] is None:
         raise ValueError(f"no point of the grid could be solved: {outcomes[0]}")
     best = _varied(model, results[0][0])
-    best._fit_examples(examples)
+    best._train(_Training(best, examples, examples.rows), examples.weights)
     best.cv_results_ = results
     return best
 
@@ -1788,6 +1803,9 @@ def _cross_validate(
     jobs, owners = [], []
     for rest, members in families:
         fitter = _varied(model, rest)
+        fitter._read_targets(examples.y, examples.weights)  # Refuses a class_weight with the wrong keys.
+        if (callable(fitter.kernel), fitter._takes_any_rows()) != (callable(model.kernel), model._takes_any_rows()):
+            raise ValueError("the grid cannot switch to or from a kernel function, or switch scale under one")
         same = not fitter.scale and (callable(fitter.kernel) or not isinstance(fitter.gamma, str))
         for some in [folds] if same and fitter.kernel != "linear" else [[fold] for fold in folds]:
             jobs.append((fitter, examples, [points[k].get("C", model.get_params()["C"]) for k in members], some))
@@ -1812,16 +1830,19 @@ def _run_job(job: "tuple[SVC | SVR, _Examples, _Vector, list[list[int]]]") -> "l
     model, examples, Cs, folds = job
     model, training = _varied(model, {}), None  # Threads must not share a model.
     answers: list[Any] = [[] for _ in Cs]
+    order = sorted(range(len(Cs)), key=lambda k: Cs[k])
     for fold in folds:
         weights = _without(examples.weights, fold)
-        for k in sorted(range(len(Cs)), key=lambda k: Cs[k]):
-            if isinstance(answers[k], str):
-                continue
+        rows = [row for row, weight in zip(examples.rows, weights) if weight]
+        for k in [k for k in order if not isinstance(answers[k], str)]:
             try:
-                rows = [row for row, weight in zip(examples.rows, weights) if weight]
-                training = training or _Training(model, examples, rows, reuse=True)
-                model.set_params(C=Cs[k])._train(training, weights)
-                answers[k] += zip(fold, model.predict([examples.rows[i] for i in fold]))
+                training = training or _Training(model, examples, rows, resume=True)
+                sums = model.set_params(C=Cs[k])._train(training, weights)
+                machines = model._predictor.machines
+                if len(machines) == 1:  # Its solver has been tracking the held-out rows all along.
+                    answers[k] += zip(fold, model._answers([[sums[i] + machines[0].bias] for i in fold]))
+                else:
+                    answers[k] += zip(fold, model.predict([examples.rows[i] for i in fold]))
             except ValueError as error:
                 answers[k], training = str(error), None
     return answers
@@ -1884,12 +1905,14 @@ def loads(text: str, kernel: "_Function | None" = None) -> "SVC | SVR | OneClass
     if not (kernel is None or callable(kernel)):
         raise TypeError(f"kernel is {_show(kernel)}; it must be a function of two rows")
     _check_size(len(text))
+    document = None
     try:
-        return _from_document(json.loads(text), kernel)
+        document = json.loads(text)
+        return _from_document(document, kernel)
     except RuntimeError:  # RecursionError, where there is one
         message = "it is nested too deeply"
     except (ValueError, TypeError) as error:
-        message = f"it is not JSON, or is cut short ({error})" if "JSON" in repr(error) else str(error)
+        message = str(error) if document else f"it is cut short, or is not a model in JSON ({error})"
     raise ValueError(f"cannot load the model: {message}")
 
 
@@ -1916,7 +1939,9 @@ def _flaw(value: "Any", depth: int = 0) -> str:
 
 def _written(parameters: "_Record") -> "_Record":
     """Return parameters as the file holds them."""
-    written = {name: None if callable(value) else value for name, value in parameters.items() if name != "verbose"}
+    written: _Record = {
+        name: None if callable(value) else value for name, value in parameters.items() if name != "verbose"
+    }
     if isinstance(written.get("class_weight"), dict):
         written["class_weight"] = sorted([list(item) for item in written["class_weight"].items()])
     return written
@@ -1986,7 +2011,8 @@ _NUMBER, _NULL = (int, float), (type(None),)
 def _field(record: "Any", key: str, kinds: "tuple[type, ...]") -> "Any":
     if type(record) is not dict or key not in record:
         raise ValueError(f'"{key}" is missing')
-    _require(type(record[key]) in kinds, f'"{key}" cannot be {_show(record[key])}' if type(record[key]) not in kinds else "")
+    if type(record[key]) not in kinds:
+        raise ValueError(f'"{key}" cannot be {_show(record[key])}')
     return record[key]
 
 
@@ -2059,7 +2085,7 @@ def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR 
     _require(model.kernel is not None, "it was trained with a kernel function; pass that again, as kernel=")
     _require(function is None or callable(model.kernel), f"it has its own kernel, {model.kernel!r}; leave out kernel=")
     settings, features = model._settings(), _read_features(document)
-    opaque = callable(model.kernel) and not model.scale
+    opaque = model._takes_any_rows()
     _require((features.form == "any") == opaque, f'"form" cannot be "{features.form}" with this kernel')
 
     classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
@@ -2080,8 +2106,7 @@ def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR 
     records, count = _field(document, "machines", (list,)), len(classes) * (len(classes) - 1) // 2 or 1
     _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
     machines = [_read_machine(record, len(vectors), settings.get("probability", False)) for record in records]
-    gamma = float(_checked("gamma", _field(document, "gamma", _NUMBER)))
-    kernel = _Kernel(model.kernel, gamma, int(model.degree), float(model.coef0))
+    kernel = _Kernel(model.kernel, _checked("gamma", _field(document, "gamma", _NUMBER)), model.degree, model.coef0)
     model._install(_Predictor(features, kernel, vectors, machines), classes, support, vectors)
 
     gap = _field(document, "gap", _NUMBER + _NULL)

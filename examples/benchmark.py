@@ -21,8 +21,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np
 from datasets import dense, ranged, sparse, standardised
@@ -35,6 +34,7 @@ from sklearn.model_selection import GridSearchCV
 
 import smo
 
+ROOT = Path(__file__).resolve().parent.parent
 FIVE = ["svmguide1", "phoneme.csv", "mammography.csv", "spambase.data", "a1a"]
 OTHERS = ["svmguide2", "abalone", "w1a", "digits"]  # No constant of the solver was chosen on these.
 
@@ -97,16 +97,18 @@ def kkt_gap(model: Any, X: list[Any], y: list[Any]) -> float:
         members = np.arange(len(X)) if first is None else np.flatnonzero((answers == first) | (answers == second))
         vectors, weights, beta = rows[beta != 0], beta[beta != 0], beta[members]
         chunks = np.array_split(rows[members], len(members) // 2000 + 1)
-        g = np.concatenate([pairwise_kernels(chunk, vectors, filter_params=True, **metric) @ weights for chunk in chunks])
+        g = np.concatenate(
+            [pairwise_kernels(chunk, vectors, filter_params=True, **metric) @ weights for chunk in chunks]
+        )
         if isinstance(model, smo.SVC):
             sign = np.where(answers[members] == second, 1.0, -1.0)
             up, down, low, high = g - sign, g - sign, np.minimum(sign, 0) * model.C, np.maximum(sign, 0) * model.C
         elif isinstance(model, smo.SVR):
             up = g - answers + np.where(beta >= 0, model.epsilon, -model.epsilon)
             down = g - answers + np.where(beta > 0, model.epsilon, -model.epsilon)
-            low, high = -model.C, model.C
+            low, high = np.full(len(X), -model.C), np.full(len(X), model.C)
         else:
-            up, down, low, high = g, g, 0.0, 1.0
+            up, down, low, high = g, g, np.zeros(len(X)), np.ones(len(X))
         gaps.append(down[beta > low].max() - up[beta < high].min())
     if max(gaps) > 1.001 * model.tol:
         raise SystemExit(f"{model!r} has a KKT gap of {max(gaps)}")
@@ -229,7 +231,9 @@ def each(work: Callable[[Any], object], items: list[Any]) -> None:
 def run_script(python: str, code: str, payload: object) -> str:
     """Run code in a new process, with the payload as `data`, and return what it prints."""
     command = [python, "-c", f"import json, sys, time\ndata = json.load(sys.stdin)\n{code}"]
-    return subprocess.run(command, input=json.dumps(payload), capture_output=True, text=True, check=True, cwd=ROOT).stdout
+    return subprocess.run(
+        command, input=json.dumps(payload), capture_output=True, text=True, check=True, cwd=ROOT
+    ).stdout
 
 
 def script() -> Results:

@@ -1,0 +1,187 @@
+"""Decide what a table's columns mean, and turn its rows into smo's dict rows.
+
+A column of numbers is one feature. A column of text gives a feature "column=value" for each of
+its values. Names and text values are compared without regard to letter case.
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from datafile import NUMBER_LIKE, Table, holds_numbers, is_missing
+
+
+@dataclass
+class Layout:
+    """What training found out about a table. It is saved with the model, for reading the next table."""
+
+    names: list[str]  # of all columns; their numbers, from 1, if there was no header
+    header: bool
+    target: str | None
+    numbers: list[str]
+    categories: dict[str, list[str]]
+    text_target: bool = False  # whether the answers are labels even if most look like numbers
+
+
+@dataclass
+class Rows:
+    """A data file as smo takes it. A row that was dropped for a missing value is None."""
+
+    lines: list[int]
+    rows: list[Any]
+    answers: list[str] | None  # as text, with numbers in Python's spelling
+    unseen: Counter[str] = field(default_factory=Counter)  # by column, the text values that training never saw
+
+
+def column(table: Table, k: int, header: bool) -> list[str]:
+    return [row[k] for row in table.rows[header:]]
+
+
+def is_word(cell: str) -> bool:
+    return not is_missing(cell) and not NUMBER_LIKE.fullmatch(cell)
+
+
+def has_header(table: Table) -> bool:
+    """Say whether the first row names the columns, or refuse to guess."""
+    first = table.rows[0]
+    columns = [column(table, k, True) for k in range(len(first))]
+    numeric = [name for name, cells in zip(first, columns) if holds_numbers(cells)]
+    words = [is_word(name) for name in numeric if name]
+    if words and all(words):
+        return True
+    texts = [(name, cells) for name, cells in zip(first, columns) if not holds_numbers(cells) and is_word(name)]
+    alone = [name.casefold() not in map(str.casefold, cells) for name, cells in texts if not all_different(cells)]
+    if not numeric:
+        return all(alone)
+    if any(words) or (alone and all(alone)) or (len(first) > 3 and first[:-1] == list(map(str, range(len(first) - 1)))):
+        raise ValueError(
+            f"{table.path}, line {table.lines[0]}: this could be a header or a row of data"
+            + "".join([f" with {name!r} in column {first.index(name) + 1}" for name in numeric if is_word(name)][:1])
+            + "; say --header or --no-header"
+        )
+    return False
+
+
+def all_different(cells: list[str]) -> bool:
+    present = [cell.casefold() for cell in cells if cell]
+    return len(present) > 10 and len(set(present)) > 0.9 * len(present)
+
+
+def header_names(table: Table) -> list[str]:
+    return [name or str(k) for k, name in enumerate(table.rows[0], 1)]
+
+
+def position(names: list[str], name: str, table: Table) -> int | None:
+    found = [k for k, other in enumerate(names) if other.casefold() == name.strip().casefold()]
+    if len(found) > 1:
+        raise ValueError(f"{table.path}, line {table.lines[0]}: two columns are called {name!r}")
+    return found[0] if found else None
+
+
+def choose(names: list[str], options: list[str], table: Table) -> list[int]:
+    """Return the columns that options give by name or number, alone or in comma-separated lists."""
+    chosen = []
+    for option in options:
+        for name in [option] if position(names, option, table) is not None else option.split(","):
+            k = position(names, name, table)
+            if k is None and not (name.strip().isdecimal() and 1 <= int(name) <= len(names)):
+                raise ValueError(f"{table.path} has no column {name!r}; its columns are {', '.join(names)}")
+            chosen.append(int(name) - 1 if k is None else k)
+    return chosen
+
+
+def learn(table: Table, header: bool | None, target: str | None, ignore: list[str], text: list[str]) -> Layout:
+    """Work out a training table's layout. The target "" means the last column, and None that there is none."""
+    header = has_header(table) if header is None else header
+    names = header_names(table) if header else [str(k + 1) for k in range(len(table.rows[0]))]
+    if len(table.rows) == header:
+        raise ValueError(f"{table.path} has a header but no rows")
+    skipped, as_text = set(choose(names, ignore, table)), choose(names, text, table)
+    answers = [] if target is None else choose(names, [target], table) if target else [len(names) - 1]
+    if len(answers) > 1 or skipped.intersection(answers):
+        raise ValueError("the target must be one column, and not an ignored one; choose it with --target")
+    if header and not table.rows[0][0]:
+        skipped.add(0)  # pandas and R write row numbers under no name
+    layout, identifiers = Layout(names, header, names[answers[0]] if answers else None, [], {}), []
+    layout.text_target = any(k in as_text for k in answers)
+    for k, name in enumerate(names):
+        cells = column(table, k, header)
+        if k in skipped or k in answers:
+            continue
+        position(names, name, table)  # Refuses a name that comes twice.
+        if holds_numbers(cells) and k not in as_text:
+            layout.numbers.append(name)
+        elif all_different(cells) and k not in as_text:
+            identifiers.append(name)
+        elif len({cell.casefold() for cell in cells}) > 1:
+            layout.categories[name] = sorted({cell.casefold() for cell in cells})
+    if identifiers:
+        option = " ".join(f"--ignore {shlex.quote(name)}" for name in identifiers)
+        names = [f"{name!r}" for name in identifiers]
+        raise ValueError(f"{table.path}: nearly every value in column {', '.join(names)} is different; add {option}")
+    if not layout.numbers and not layout.categories:
+        raise ValueError(f"{table.path} has no column left to learn from")
+    return layout
+
+
+def locate(table: Table, layout: Layout, header: bool | None) -> tuple[bool, dict[str, int]]:
+    """Say whether a table to predict from has a header, and where the layout's columns are in it."""
+    needed, first = layout.numbers + list(layout.categories), table.rows[0]
+    if header is None and layout.header:
+        cells = {cell.casefold() for cell in first}
+        header = any(name.casefold() in cells and is_word(name) for name in [*needed, layout.target or ""])
+    elif header is None:
+        header = len(table.rows) > 1 and has_header(table)
+    if header and layout.header:
+        found = {name: position(header_names(table), name, table) for name in [*needed, layout.target or ""]}
+        missing = [name for name in needed if found[name] is None]
+        if missing:
+            raise ValueError(f"{table.path} has no column {', '.join(map(repr, missing))}, which the model needs")
+        return True, {name: k for name, k in found.items() if k is not None}
+    names = [name for name in layout.names if name != layout.target or len(first) == len(layout.names)]
+    if len(first) != len(names):
+        raise ValueError(
+            f"{table.path} has {len(first)} columns and no names that the model knows, so it needs {len(names)}"
+            + (f", or {len(names) + 1} with the answers" if layout.target else "")
+        )
+    return header, {name: k for k, name in enumerate(names)}
+
+
+def encode(table: Table, layout: Layout, header: bool, places: dict[str, int], drop_missing: bool) -> Rows:
+    """Turn a table's cells into rows."""
+    result, known = Rows(table.lines[header:], [], None), {name: set(v) for name, v in layout.categories.items()}
+    for line, cells in zip(result.lines, table.rows[header:]):
+        row, complete = {}, True
+        for name in layout.numbers:
+            cell = cells[places[name]]
+            value = table.number(cell)
+            if value is not None:
+                row[name] = value
+            elif is_missing(cell) and drop_missing:
+                complete = False
+            else:
+                where = f"{table.path}, line {line}, column {places[name] + 1}" + f" ({name})" * layout.header
+                raise ValueError(f"{where}: {complaint(cell, name)}")
+        for name in layout.categories:
+            category = cells[places[name]].casefold()
+            if category in known[name]:
+                row[f"{name}={category}"] = 1.0
+            else:
+                result.unseen[name] += 1
+        result.rows.append(row if complete else None)
+    if layout.target in places:
+        cells = column(table, places[layout.target], header)
+        result.answers = [cell if table.number(cell) is None else cell.replace(",", ".") for cell in cells]
+    return result
+
+
+def complaint(cell: str, name: str) -> str:
+    if is_missing(cell):
+        return "the number is missing; fill it in, or add --drop-missing to skip such rows"
+    if NUMBER_LIKE.fullmatch(cell):
+        return f"{cell!r} is not a plain number; write it like 1234.5, with no unit or thousands separator"
+    quoted = shlex.quote(name)
+    return f"{cell!r} is not a number; correct it, or train with --ignore {quoted} or --text {quoted}"

@@ -1,0 +1,141 @@
+"""From coordinate descent to SMO, as courses teach it: in alpha and y, with a random partner.
+
+    python3 examples/textbook_smo.py [FILE]
+
+FILE has lines of "x1 x2 label", with labels -1 and 1. Without one, we make up two clouds of points.
+Read this first, and then sections 1 and 2 of smo.py, which do the same with fewer cases.
+"""
+
+from __future__ import annotations
+
+import random
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import smo
+
+C, TOL = 0.6, 0.001
+
+
+def coordinate_descent() -> None:
+    """Minimise f = x1**2 + 2 x2**2 - x1 x2 + 1 over one variable at a time, holding the other."""
+    x1, x2 = 4.0, 3.0
+    for turn in range(5):
+        print(f"  turn {turn}: x1 = {x1:.4f}, x2 = {x2:.4f}, f = {x1**2 + 2 * x2**2 - x1 * x2 + 1:.6f}")
+        x1 = x2 / 2  # where df/dx1 = 2 x1 - x2 is 0
+        x2 = x1 / 4  # where df/dx2 = 4 x2 - x1 is 0
+
+
+def dot(x: list[float], z: list[float]) -> float:
+    return sum(p * q for p, q in zip(x, z))
+
+
+class SimplifiedSMO:
+    """Minimise W = 1/2 sum_ij alpha_i alpha_j y_i y_j K_ij - sum_i alpha_i,
+    subject to sum_i y_i alpha_i = 0 and 0 <= alpha_i <= C.
+    """
+
+    def __init__(self, X: list[list[float]], y: list[float]) -> None:
+        self.y, self.K = y, [[dot(x, z) for z in X] for x in X]
+        self.alpha, self.b, self.steps = [0.0] * len(X), 0.0, 0
+
+    def error(self, i: int) -> float:
+        """Return E = g(x) - y, where g(x) = sum_j alpha_j y_j K(x_j, x) + b."""
+        return sum(a * y * k for a, y, k in zip(self.alpha, self.y, self.K[i]) if a) + self.b - self.y[i]
+
+    def violates_kkt(self, i: int) -> bool:
+        """At the optimum y g >= 1 unless alpha = C, and y g <= 1 unless alpha = 0."""
+        excess = self.y[i] * self.error(i)  # y g - 1
+        return (excess < -TOL and self.alpha[i] < C) or (excess > TOL and self.alpha[i] > 0)
+
+    def step(self, i: int, j: int) -> bool:
+        """Minimise W over alpha1 = alpha[i] and alpha2 = alpha[j]. Return whether they moved."""
+        a1, a2, y1, y2 = self.alpha[i], self.alpha[j], self.y[i], self.y[j]
+        E1, E2 = self.error(i), self.error(j)
+        K11, K12, K22 = self.K[i][i], self.K[i][j], self.K[j][j]
+
+        # y1 alpha1 + y2 alpha2 must not change, so the pair moves along a diagonal of the
+        # square [0, C] x [0, C]. L and H are the values of alpha2 where it meets the edges.
+        if y1 != y2:
+            L, H = max(0.0, a2 - a1), min(C, C + a2 - a1)
+        else:
+            L, H = max(0.0, a1 + a2 - C), min(C, a1 + a2)
+
+        # Adding d to alpha2 changes W by eta d**2 / 2 - slope d.
+        eta, slope = K11 + K22 - 2 * K12, y2 * (E1 - E2)
+        if eta > 0:  # Go to the bottom of that parabola, and clip.
+            new2 = min(max(a2 + slope / eta, L), H)
+        else:  # The end-point rule: there is no bottom, so take the better end.
+            new2 = min(L, H, key=lambda end: eta * (end - a2) ** 2 / 2 - slope * (end - a2))
+        if abs(new2 - a2) < 1e-9:
+            return False
+        new1, new2 = snapped(a1 + y1 * y2 * (a2 - new2)), snapped(new2)
+
+        # b1 would make E1 zero, and b2 would make E2 zero. KKT asks that of a row with
+        # 0 < alpha < C. If both rows are at a bound, any b between b1 and b2 suits them.
+        b1 = self.b - E1 - y1 * K11 * (new1 - a1) - y2 * K12 * (new2 - a2)
+        b2 = self.b - E2 - y1 * K12 * (new1 - a1) - y2 * K22 * (new2 - a2)
+        rule, self.b = ("b1", b1) if 0 < new1 < C else ("b2", b2) if 0 < new2 < C else ("midpoint", (b1 + b2) / 2)
+
+        self.alpha[i], self.alpha[j] = new1, new2
+        self.steps += 1
+        if self.steps <= 6:
+            print(
+                f"  rows {i:2} and {j:2}: L = {L:.3f}, H = {H:.3f}, eta = {eta:6.2f}, alpha2 {a2:.3f} -> {new2:.3f},"
+                f" b1 = {b1:6.3f}, b2 = {b2:6.3f}, take {rule}"
+            )
+        return True
+
+    def solve(self) -> None:
+        """Give each row that violates KKT random partners until one moves it. Stop when none moves."""
+        rng, rows, moved = random.Random(0), range(len(self.y)), True
+        while moved:
+            moved = False
+            for i in rows:
+                if self.violates_kkt(i):
+                    moved |= any(self.step(i, j) for j in rng.sample(rows, len(rows)) if j != i)
+
+
+def snapped(alpha: float) -> float:
+    """Put a multiplier on the bound that only rounding keeps it from."""
+    return 0.0 if alpha < 1e-12 else C if alpha > C - 1e-12 else alpha
+
+
+def points() -> tuple[list[list[float]], list[float]]:
+    if len(sys.argv) > 1:
+        lines = Path(sys.argv[1]).read_text(encoding="utf-8-sig").splitlines()
+        rows = [[float(word) for word in line.split()] for line in lines if line.strip()]
+        if {row[-1] for row in rows} != {-1, 1} or len({len(row) for row in rows}) != 1:
+            sys.exit("Every line must have the same features, and end in the label -1 or 1.")
+        return [row[:-1] for row in rows], [row[-1] for row in rows]
+    rng, y = random.Random(1), [-1.0, 1.0] * 20
+    return [[rng.gauss(3 + 2 * label, 1), rng.gauss(label, 1)] for label in y], y
+
+
+def show(name: str, w: list[float], b: float, support: list[int], steps: int) -> None:
+    weights = ", ".join(f"{value:.3f}" for value in w)
+    print(f"  {name:9} w = ({weights}), b = {b:.3f}, support vectors {sorted(support)}, {steps} steps")
+
+
+def main() -> None:
+    X, y = points()
+    print("1. Coordinate descent improves one variable at a time. This f is least at (0, 0).")
+    coordinate_descent()
+
+    print("\n2. An SVM's multipliers must keep sum(y alpha) = 0. Hold all but alpha1, and that leaves")
+    print("   alpha1 = -y1 * sum(the others' y alpha), its old value. So SMO moves two at a time:")
+    textbook = SimplifiedSMO(X, y)
+    textbook.solve()
+
+    print("  ...\n\n3. smo.SVC chooses its pairs with care, and reaches the same answer.")
+    beta = [alpha * label for alpha, label in zip(textbook.alpha, y)]
+    w = [dot(beta, list(column)) for column in zip(*X)]
+    show("textbook", w, textbook.b, [i for i, alpha in enumerate(textbook.alpha) if alpha], textbook.steps)
+    model = smo.SVC(kernel="linear", C=C, tol=TOL).fit(X, y)
+    show("smo.SVC", model.coef_[0], model.intercept_[0], model.support_, model.n_iter_)
+
+
+if __name__ == "__main__":
+    main()

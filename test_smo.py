@@ -1,0 +1,1120 @@
+"""Tests of smo.py. Those that need public data (SMO_DATA) or scikit-learn skip without them."""
+
+import ast
+import copy
+import gc
+import json
+import math
+import os
+import pickle
+import random
+import subprocess
+import sys
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+from datasets import FOLDER, dense, ranged, sparse, standardised
+from pytest import approx
+
+import smo
+from smo import SVC, SVR, OneClassSVM, load, loads, tune
+
+ROOT = Path(__file__).parent
+KERNELS = ["linear", "poly", "rbf", "sigmoid"]
+X4, y4 = [[0], [1], [3], [4]], [0, 0, 1, 1]
+X6, y6 = [[0], [1], [4], [5], [8], [9]], list("aabbcc")
+needs_data = pytest.mark.skipif(not FOLDER.is_dir(), reason="SMO_DATA does not name the folder of public data")
+
+
+@pytest.fixture
+def sk():
+    return pytest.importorskip("sklearn.svm")
+
+
+def exact(kernel="linear", **parameters):
+    return SVC(**{"kernel": kernel, "tol": 1e-8, **parameters})
+
+
+def blobs(count=60, classes=2, width=3, seed=0, spread=1.0):
+    rng = random.Random(seed)
+    centres = [[rng.gauss(0, 1.5) for _ in range(width)] for _ in range(classes)]
+    y = [i % classes for i in range(count)]
+    return [[rng.gauss(c, spread) for c in centres[label]] for label in y], y
+
+
+def wave(count=60, seed=0):
+    rng = random.Random(seed)
+    X = [[rng.uniform(-3, 3), rng.gauss(0, 1)] for _ in range(count)]
+    return X, [math.sin(a) + 0.3 * b + rng.gauss(0, 0.1) for a, b in X]
+
+
+def as_dicts(X):
+    return [{k: v for k, v in enumerate(row) if v} for row in X]
+
+
+def scores(model, X):
+    values = model.predict(X) if isinstance(model, SVR) else model.decision_function(X)
+    return flat(values)
+
+
+def flat(values):
+    return [v for row in values for v in row] if isinstance(values[0], list) else values
+
+
+def dot(a, b):
+    return math.fsum(p * q for p, q in zip(a, b))
+
+
+def line(model):
+    return model.coef_[0] + model.intercept_
+
+
+# The rules of SMO, each against the objective itself ---------------------------------------------
+
+
+def small_problem(seed, size=6, definite=True):
+    """Return a problem at a random feasible point, its K, and its objective as a function of beta."""
+    rng = random.Random(seed)
+    points = [[rng.gauss(0, 1) for _ in range(size)] for _ in range(size)]
+    K = [[dot(a, b) if definite else math.tanh(a[0] * b[0] + 1) for b in points] for a in points]
+    y = [(-1.0) ** i for i in range(size)]
+    bounds = [label * rng.uniform(0.1, 3) for label in y]
+    beta = [bound * rng.choice([0, 1, rng.random(), rng.random()]) for bound in bounds]
+    E = [dot(row, beta) - label for row, label in zip(K, y)]
+    problem = smo._Problem(beta, [min(b, 0.0) for b in bounds], [max(b, 0.0) for b in bounds], E)
+    return problem, K, lambda beta: dot(beta, [dot(row, beta) for row in K]) / 2 - dot(y, beta)
+
+
+def moved(beta, i, j, s):
+    return [b - s if k == i else b + s if k == j else b for k, b in enumerate(beta)]
+
+
+@pytest.mark.parametrize("definite", [True, False])
+@pytest.mark.parametrize("seed", range(20))
+def test_a_step_reaches_the_lowest_point_of_its_segment_and_keeps_the_error_cache(seed, definite):
+    problem, K, objective = small_problem(seed, definite=definite)
+    before, (L, H) = problem.beta[:], smo._segment(problem, 0, 1 + seed % 2)
+    smo._step(problem, K, 0, 1 + seed % 2)
+    lowest = min(objective(moved(before, 0, 1 + seed % 2, L + (H - L) * k / 200)) for k in range(201))
+    assert objective(problem.beta) <= lowest + 1e-12
+    assert sum(problem.beta) == approx(sum(before), abs=1e-14)
+    assert all(low <= b <= high for low, b, high in zip(problem.low, problem.beta, problem.high))
+    assert problem.E == approx([dot(row, problem.beta) - (-1) ** i for i, row in enumerate(K)], abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("j", [1, 2])
+def test_the_segment_is_the_textbooks_L_and_H(seed, j):
+    problem, _, _ = small_problem(seed)
+    y2, a1, a2 = (-1) ** j, abs(problem.beta[0]), abs(problem.beta[j])
+    C1, C2 = problem.high[0], problem.high[j] - problem.low[j]
+    expected = [max(0, a2 - a1), min(C2, C1 + a2 - a1)] if y2 < 0 else [max(0, a1 + a2 - C1), min(C2, a1 + a2)]
+    assert sorted(a2 + y2 * s for s in smo._segment(problem, 0, j)) == approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_chosen_pair_promises_the_most_of_any_with_the_worst_violator(seed):
+    problem, K, objective = small_problem(seed, size=10)
+    i, j = smo._choose_pair(problem, K, [K[k][k] for k in range(10)], 1e-9)
+
+    def promise(k):  # The parabola through three of the objective's values gives its unclipped fall.
+        left, middle, right = (objective(moved(problem.beta, k, j, s)) for s in (-1, 0, 1))
+        return max(left - right, 0) ** 2 / (left - 2 * middle + right)
+
+    assert problem.E[j] == min(problem.E[k] for k in problem.rising)
+    assert i == max(problem.falling - {j}, key=promise)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_gap_is_the_steepest_way_down_and_smo_closes_it(seed):
+    problem, K, objective = small_problem(seed)
+
+    def steepest():
+        pairs = [(i, j) for i in problem.falling for j in problem.rising if i != j]
+        ends = [[objective(moved(problem.beta, i, j, s)) for s in (-0.5, 0.5)] for i, j in pairs]
+        return max([left - right for left, right in ends] + [0])
+
+    assert smo._gap(problem) == approx(steepest())
+    assert smo._smo(problem, K, 1e-9, 10_000) < 10_000
+    assert steepest() <= 1.01e-9
+
+
+@pytest.mark.parametrize("definite", [True, False])
+def test_a_newton_step_stays_feasible_and_goes_downhill(definite):
+    falls = []
+    for seed in range(30):
+        problem, K, objective = small_problem(seed, size=12, definite=definite)
+        before = problem.beta[:]
+        smo._newton(problem, K)
+        falls.append(objective(before) - objective(problem.beta))
+        assert sum(problem.beta) == approx(sum(before), abs=1e-12)
+        assert all(low <= b <= high for low, b, high in zip(problem.low, problem.beta, problem.high))
+        if definite and len(problem.free()) > 3:
+            errors = sorted(problem.E[i] for i in problem.free())
+            assert errors[0] == approx(errors[-1], abs=1e-8) or falls[-1] > 0
+    assert min(falls) >= 0 and max(falls) > 0
+
+
+def test_cholesky_solves_again_without_an_unknown():
+    _, A, _ = small_problem(0)
+    system, b = smo._Cholesky([row[: i + 1] for i, row in enumerate(A)], [0.0] * 6), [1.0, 2, 3, 4, 5, 6]
+    x = system.solve(b)
+    assert [dot(row, x) for row in A] == approx(b)
+    x = system.solve_without(2)
+    assert [dot(row[:2] + row[3:], x) for row in A[:2] + A[3:]] == approx(b[:2] + b[3:])
+
+
+@pytest.mark.parametrize(
+    ("C1", "C2", "rule"), [(9, 9, "b1"), (9, 9, "b2"), (9, 0.1, "b1"), (0.1, 9, "b2"), (0.1, 0.1, "")]
+)
+def test_the_bias_of_two_rows_is_b1_or_b2_or_their_midpoint(C1, C2, rule):
+    model = exact().fit([[1], [3]], [-1, 1], sample_weight=[C1, C2])
+    alpha, (y1, y2), (E1, E2), (K11, K12, K22) = model.dual_coef_[0][1], (-1, 1), (1, -1), (1, 3, 9)
+    b1 = -E1 - y1 * K11 * alpha - y2 * K12 * alpha
+    b2 = -E2 - y1 * K12 * alpha - y2 * K22 * alpha
+    assert alpha == approx(min(C1, C2, 0.5))
+    assert model.intercept_ == approx([{"b1": b1, "b2": b2}.get(rule, (b1 + b2) / 2)])
+
+
+# The optimum's own certificate --------------------------------------------------------------------
+
+
+def naive_kernel(model, a, b):
+    if model.kernel == "rbf":
+        return math.exp(-model.gamma_ * math.fsum((p - q) ** 2 for p, q in zip(a, b)))
+    inner = model.gamma_ * dot(a, b) + model.coef0
+    return (
+        dot(a, b) if model.kernel == "linear" else inner**model.degree if model.kernel == "poly" else math.tanh(inner)
+    )
+
+
+def certify(model, X, y, weights):
+    """Check every machine's constraints, KKT conditions and duality gap, by the textbook's formulas."""
+    pairs = combinations(model.classes_, 2) if isinstance(model, SVC) else [None]
+    slack = 2.01 * model.tol  # One tol is the gap, and OneClassSVM moves its bias by as much again.
+    for pair, coefficients, b in zip(pairs, model.dual_coef_, model.intercept_):
+        beta = dict(zip(model.support_, coefficients))
+        rows = [i for i in range(len(X)) if pair is None or y[i] in pair]
+        assert {i for i in beta if beta[i]} <= set(rows)
+        total = model.nu * sum(weights) if isinstance(model, OneClassSVM) else 0
+        assert math.fsum(coefficients) == approx(total, abs=1e-11 * sum(map(abs, coefficients)))
+        duality_gap = room = 0.0
+        for i in rows:
+            f = math.fsum(beta[j] * naive_kernel(model, X[j], X[i]) for j in beta if beta[j]) + b
+            C, own = getattr(model, "C", 1) * weights[i], beta.get(i, 0.0)
+            if isinstance(model, SVC):
+                sign = 1 if y[i] == pair[1] else -1
+                sides = [(sign * own, 1 - sign * f)]  # (alpha, by how much its constraint is broken)
+            elif isinstance(model, SVR):
+                sides = [(max(own, 0), y[i] - f - model.epsilon), (max(-own, 0), f - y[i] - model.epsilon)]
+            else:
+                sides = [(own, -f)]
+            for alpha, shortfall in sides:
+                assert 0 <= alpha <= C
+                assert alpha == C or shortfall <= slack
+                assert alpha == 0 or shortfall >= -slack
+                duality_gap += C * max(shortfall, 0) - alpha * shortfall  # primal less dual, row by row
+                room += C * slack if alpha or shortfall > 0 else 0
+        assert 0 <= duality_gap + 1e-12 <= room + 1e-12
+    assert model.converged_ and model.gap_ <= model.tol
+
+
+@pytest.mark.parametrize("form", ["lists", "dicts"])
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kind", [SVC, SVR, OneClassSVM])
+@pytest.mark.parametrize("seed", range(8))
+def test_random_problems_reach_their_optimum(seed, kind, kernel, form):
+    rng = random.Random(f"{seed}{kind.__name__}{kernel}")
+    count, (width, filled) = rng.choice([7, 30, 90]), rng.choice([(1, 1), (3, 1), (8, 0.7), (70, 0.05)])
+    units = [10 ** rng.uniform(-2, 2) if seed % 2 else 1 for _ in range(width)]
+    X = [[rng.gauss(0.5, 1) * unit * (rng.random() < filled) for unit in units] for _ in range(count)]
+    X += rng.choices(X, k=count // 3)  # duplicates, whose answers may differ
+    y = [sum(v / unit for v, unit in zip(row, units)) + rng.gauss(0, 0.5) for row in X]
+    if kind is SVC:
+        y = [sorted(y).index(value) * (2 + seed % 3) // len(y) for value in y]
+    weights = [rng.choice([1, 1, 5 * rng.random(), 1e-18]) if seed > 3 else 1 for _ in X]
+    own = {"nu": rng.choice([0.01, 0.3, 1])} if kind is OneClassSVM else {"C": rng.choice([0.01, 1, 100])}
+    model = kind(
+        kernel=kernel, coef0=rng.choice([0, 1]), degree=rng.choice([2, 3]), tol=rng.choice([1e-3, 1e-5]), **own
+    )
+    certify(model.fit(X if form == "lists" else as_dicts(X), y, weights), X, y, weights)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_problem_of_many_working_sets_reaches_its_optimum(kernel):
+    X, y = blobs(700, spread=2.5)
+    certify(SVC(kernel=kernel, C=30).fit(X, y), X, y, [1] * 700)
+
+
+# Small inputs that break other SVMs ---------------------------------------------------------------
+
+
+def test_signs_are_scikit_learns():
+    model = exact().fit(X4, y4)
+    assert (model.dual_coef_, model.intercept_, model.coef_) == ([[-0.5, 0.5]], [-2], [[1]])
+    assert (model.support_, model.support_vectors_, model.n_features_in_) == ([1, 2], [[1], [3]], 1)
+    assert model.predict([[2], [1.999]]) == [1, 0]
+
+
+@pytest.mark.parametrize(("unit", "C", "tol"), [(1, 1e6, 1e-8), (1e4, 1, 1e-3)])
+def test_a_huge_C_or_unscaled_rows_take_tens_of_steps(unit, C, tol):
+    model = exact(C=C, tol=tol).fit([[0], [unit], [2 * unit], [3 * unit]], [0, 1, 0, 1])
+    assert line(model) == approx([2 / 3 / unit, -1], rel=1e-5)
+    assert model.n_iter_ < 100
+
+
+def test_a_tol_below_rounding_ends_with_an_error_that_names_the_gap():
+    with pytest.raises(ValueError, match="gap of .* scale=True, a smaller C or a larger tol"):
+        exact(tol=1e-14).fit([[0], [1e4], [2e4], [3e4]], [0, 1, 0, 1])
+    with pytest.raises(ValueError, match="gap of"):  # A zero diagonal hides the noise, so only the stall shows.
+        SVC(kernel=lambda a, b: -math.dist(a, b), tol=1e-30).fit(*blobs())
+
+
+def test_a_kernel_that_rounding_has_emptied_is_refused():
+    with pytest.raises(ValueError, match="scale=True"):
+        SVC(kernel="poly", degree=2, gamma=0.5).fit([[1, 2e9], [2, 2e9]], [0, 1])
+
+
+def test_an_offset_does_no_harm_to_a_linear_model():
+    X = [[x + 100000] for [x] in X4]
+    assert line(exact().fit(X, y4)) == approx([1, -100002], abs=1e-9)
+    assert exact().fit(as_dicts(X), y4).decision_function(as_dicts(X)) == approx([-2, -1, 1, 2])
+
+
+@pytest.mark.parametrize("rows", [list, as_dicts])
+def test_timestamps_do_no_harm_to_rbf(rows):
+    X = rows([[1700000001], [1700000004]])
+    assert SVC(gamma=0.5).fit(X, [0, 1]).decision_function(X) == approx([-0.988891, 0.988891], abs=1e-6)
+
+
+def test_one_large_column_does_no_harm_to_poly():
+    X = [[1, 20000], [2, 20000]]
+    assert SVC(kernel="poly", degree=2, gamma=0.5).fit(X, [0, 1]).decision_function(X) == approx([-1, 1], abs=1e-5)
+
+
+def test_overflow_suggests_scaling():
+    with pytest.raises(ValueError, match="scale=True"):
+        SVC(kernel="poly", degree=60, gamma=1).fit([[1e3], [2e3], [3e3], [4e3]], y4)
+    with pytest.raises(ValueError, match="scale=True"):
+        SVC().fit([[x * 1e200] for [x] in X4], y4)
+    assert SVC(scale=True).fit([[x * 1e200] for [x] in X4], y4).predict([[0], [4e200]]) == [0, 1]
+    with pytest.raises(ValueError, match=r"X\[1\].*overflows"):
+        SVC(kernel="poly").fit(X4, y4).predict([[1], [1e200]])
+
+
+def test_gamma_follows_the_variance_of_all_entries():
+    assert SVC().fit([[0, 10], [2, 12]], [0, 1]).gamma_ == approx(1 / 52)
+    assert SVC().fit([{1: 10}, {0: 2, 1: 12}], [0, 1]).gamma_ == approx(1 / 52)
+    assert SVC().fit([[0.1]] * 3, [0, 1, 1]).gamma_ == 1
+    assert SVC(gamma="auto").fit([[0, 10], [2, 12]], [0, 1]).gamma_ == 0.5
+
+
+def test_a_constant_column_is_not_scaled_up():
+    padded = [row + [0.3 if i % 2 else 0.1 + 0.2, 7] for i, row in enumerate(X4)]
+    model = exact("rbf", gamma=1, scale=True)
+    assert model.fit(padded, y4).decision_function([[2.5, 0.3, 7]]) == approx(
+        model.fit(X4, y4).decision_function([[2.5]])
+    )
+
+
+def test_negative_eta_moves_to_an_end_of_the_segment():
+    model = exact("sigmoid", gamma=1).fit([[1], [2]], [0, 1])
+    assert model.dual_coef_ == [[-1, 1]] and model.intercept_ == approx([-0.118868], abs=1e-6)
+
+
+def test_duplicate_rows_move_to_an_end_of_the_segment():
+    assert line(exact().fit([[0], [2], [2], [4]], y4)) == approx([0.5, -1])
+
+
+def test_with_no_free_multiplier_the_bias_is_the_midpoint():
+    assert line(exact(C=0.01).fit([[0], [1], [3], [10]], y4)) == approx([0.12, -0.6])
+
+
+def test_rows_and_classes_of_zero_weight_are_dropped():
+    model = exact().fit([[9]] + X4, [0] + y4, [0, 1, 1, 1, 1])
+    assert (line(model), model.support_, model.gamma_) == ([1, -2], [2, 3], exact().fit(X4, y4).gamma_)
+    for model in exact().fit(X6, y6, [0, 0, 1, 1, 1, 1]), exact(class_weight={"a": 0}).fit(X6, y6):
+        assert model.predict([[4], [9]]) == model.classes_ == ["b", "c"]
+
+
+def test_class_weights_multiply_C():
+    X, y = [[1]] * 3, [0, 0, 1]
+    assert exact(class_weight={0: 1, 1: 3}).fit(X, y).decision_function(X) == approx([1] * 3)
+    assert exact().fit(X, y).decision_function(X) == approx([-1] * 3)
+    assert exact(class_weight="balanced").fit(X, y).dual_coef_ == [[-0.75, -0.75, 1.5]]
+    with pytest.raises(ValueError, match="class_weight has the key '1'"):
+        exact(class_weight={0: 1, "1": 3}).fit(X, y)
+
+
+def test_tied_votes_go_by_score():
+    model = exact(C=100).fit([[6, 6], [5, 4], [4, 0], [3, 1], [2, 0], [1, 4]], y6)
+    assert model.decision_function([[2, 5]])[0] == approx([1.046832, 1.105263, 0.871795], abs=1e-6)
+    assert model.predict([[2, 5]]) == ["b"]
+
+
+@pytest.mark.parametrize("labels", [(False, True), (1.0, 2.0), ("10", "9"), (-(2**70), 3), ("é", "😀")])
+def test_labels_keep_their_value_and_type(labels):
+    model = loads(exact(class_weight={labels[0]: 2}).fit(X4, [labels[k] for k in y4]).dumps())
+    assert repr(model.predict([[0], [4]])) == repr(model.classes_) == repr(list(labels))
+    assert repr(list(model.class_weight)) == repr([labels[0]])
+
+
+def test_numpy_input_gives_plain_output():
+    np = pytest.importorskip("numpy")
+    model = exact(C=np.float32(2), degree=np.int64(2), class_weight={np.int64(1): np.float64(2)})
+    model.fit(np.array(X4, dtype=np.float32), list(np.array(y4)), np.ones(4))
+    for fitted in model, loads(model.dumps()):
+        assert repr(fitted.predict(list(np.array(X4)))) == repr(y4)
+        assert repr(fitted.decision_function(np.array([[3]])) + fitted.support_vectors_) == "[1.0, [1.0], [3.0]]"
+    assert repr(loads(model.dumps()).class_weight) == "{1: 2.0}"
+    with pytest.raises(ValueError, match="list of rows"):
+        model.predict(np.array([1.0]))
+
+
+@pytest.mark.parametrize("kernel", ["rbf", dot])
+def test_a_frame_in_another_order_is_refused(kernel):
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"a": [0, 1, 3, 4], "b": [1.5, 0, 0, 1]})
+    model = loads(SVC(kernel=kernel).fit(frame, pd.Series(list("xxyy"))).dumps(), dot if kernel is dot else None)
+    assert model.predict(frame) == model.predict(frame.values) == list("xxyy")
+    with pytest.raises(ValueError, match="in that order"):
+        model.predict(frame[["b", "a"]])
+
+
+def test_the_model_keeps_its_scaling():
+    X = [[1000], [1100], [1300], [1400]]
+    assert loads(SVC(scale=True).fit(X, y4).dumps()).predict(X) == y4
+    X, y = blobs()
+    X = [[100 * a + 5, b, c / 50] for a, b, c in X]
+    model = exact(scale=True).fit(X, y)
+    assert scores(model, X) == approx([dot(model.coef_[0], row) + model.intercept_[0] for row in X])
+    assert scores(model, X) == approx(scores(exact().fit(standardised(X), y), standardised(X)), abs=1e-6)
+
+
+@pytest.mark.parametrize(("X", "message"), [([[1, 2]], r"X\[0\] has 2 features"), ([1], "list of rows")])
+def test_rows_of_the_wrong_width_are_refused(X, message):
+    with pytest.raises(ValueError, match=message):
+        exact().fit(X4, y4).predict(X)
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "weights", "message"),
+    [
+        ([], [], None, "X has no rows"),
+        ([[], []], [0, 1], None, "no features"),
+        (X4, [1] * 4, None, "two classes"),
+        (X4, [0, 1], None, "y has 2 entries, but X has 4 rows"),
+        (X4, None, None, "y must be a list"),
+        ([[1], [2, 3]], [0, 1], None, r"X\[1\] has 2 features"),
+        ([[1], {0: 2}], [0, 1], None, r"X\[1\] must be a list"),
+        (["ab", "cd"], [0, 1], None, r"X\[0\] must be a list"),
+        *[([[1, 2], [3, v]], [0, 1], None, r"X\[1\]\[1\] is") for v in (math.nan, math.inf, None, "4", 10**400)],
+        ([{"a": 1}, {"a": math.nan}], [0, 1], None, r"X\[1\]\['a'\] is nan"),
+        ([{"a": 1}, {1.5: 1}], [0, 1], None, r"X\[1\] has the name 1.5"),
+        (X4, y4, [1, -1, 1, 1], r"sample_weight\[1\] is -1"),
+        (X4, y4, [0] * 4, "zero for every row"),
+        (X4, [0, 0, "1", "1"], None, r"y\[2\] is '1' but y\[0\] is 0"),
+        (X4, [0, 0, True, True], None, r"y\[2\] is True"),
+        (X4, [0, 0, None, 1], None, r"y\[2\] is None"),
+        (X4, [0.0, 0.0, math.nan, 1.0], None, r"y\[2\] is nan"),
+        ([[0], [1]], [0.2, 0.7], None, r"y\[0\] is 0.2.*SVR"),
+        ([[i] for i in range(1001)], range(1001), None, "limit of 1000"),
+    ],
+)
+def test_untrainable_input_names_its_place_and_leaves_the_model_whole(X, y, weights, message):
+    model = exact().fit(X4, y4)
+    before = model.dumps()
+    with pytest.raises((ValueError, TypeError), match=message):
+        model.fit(X, y, weights)
+    assert model.dumps() == before
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *[SVC(C=v) for v in (0, math.inf, "1")],
+        *[SVC(gamma=v) for v in (-1, "big", None)],
+        *[SVC(class_weight=v) for v in ("even", {0: -1})],
+        *[SVC(degree=1.5), SVC(coef0=math.nan), SVC(tol=0), SVC(max_iter=-2), SVC(cache_size=0), SVC(scale="no")],
+        *[SVC(kernel="precomputed"), SVC(verbose="yes"), SVR(epsilon=-1), OneClassSVM(nu=0), OneClassSVM(nu=1.1)],
+    ],
+    ids=repr,
+)
+def test_fit_checks_every_parameter(model):
+    with pytest.raises((ValueError, TypeError), match=repr(model).split("(")[1].split("=")[0] + " is"):
+        model.fit(X4, y4)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_a_model_without_support_vectors_works(kernel):
+    model = loads(SVR(kernel=kernel, epsilon=1).fit([[0], [1], [2]], [5, 5, 5.6]).dumps())
+    assert model.support_ == [] and model.predict([[7]]) == approx([5.3])
+
+
+def test_one_class_works_at_the_ends_of_nu():
+    X = [[x] for x in range(5)]
+    assert OneClassSVM(gamma=0.1, nu=1e-4).fit(X).predict(X + [[9]]) == [1] * 5 + [-1]
+    assert OneClassSVM(gamma=0.1, nu=1).fit(X).predict([[2], [9]]) == [1, -1]
+    assert OneClassSVM().fit([[0.1, 7]] * 9).predict([[0.1, 7]]) == [1]
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("nu", [0.001, 0.05, 0.5])
+def test_one_class_flags_at_most_a_share_nu(kernel, nu):
+    X, _ = blobs(200)
+    model = OneClassSVM(kernel=kernel, nu=nu).fit(X)
+    assert model.predict(X).count(-1) <= nu * 200 <= len(model.support_)
+
+
+def test_a_small_nu_or_tiny_targets_do_not_hide_behind_tol():
+    X, y = wave()
+    rough, fine = (scores(OneClassSVM(nu=1e-5, tol=tol).fit(X), X) for tol in (1e-3, 1e-9))
+    assert rough == approx(fine, abs=2 * 1e-3 * (1e-5 * len(X)))  # Scores are at most nu * rows.
+    tiny = [value * 1e-6 for value in y]
+    assert SVR(C=1e-6, epsilon=1e-7).fit(X, tiny).score(X, tiny) == approx(SVR().fit(X, y).score(X, y), abs=1e-3)
+
+
+@pytest.mark.parametrize(("factor", "offset"), [(1000, 0), (1e-4, 0), (1, 1e9)])
+def test_scaled_regression_ignores_the_targets_units(factor, offset):
+    X, y = wave()
+    other = [value * factor + offset for value in y]
+    assert SVR(scale=True).fit(X, other).score(X, other) == approx(SVR(scale=True).fit(X, y).score(X, y), abs=1e-4)
+
+
+def test_any_fit_is_repeatable_under_any_hash_seed():
+    script = """import random, smo
+rng = random.Random(0)
+X = [{f"w{k}": k / 7 for k in sorted({str(rng.randrange(90)) for _ in range(5)}, key=hash) for k in [int(k)]} for _ in range(60)]
+y, state = [rng.choice("abc") for _ in X], random.getstate()
+for kernel in "linear", "rbf":
+    print(smo.tune(smo.SVC(kernel=kernel, probability=True), X, y, grid={"C": [1, 2], "scale": [False, True]}).dumps())
+assert random.getstate() == state"""
+    outputs = {
+        subprocess.check_output([sys.executable, "-S", "-c", script], cwd=ROOT, env={**os.environ, "PYTHONHASHSEED": s})
+        for s in "12"
+    }
+    assert len(outputs) == 1
+
+
+def peak_and_left(work):
+    tracemalloc.start()
+    try:
+        work()
+        gc.collect()
+        return tracemalloc.get_traced_memory()[::-1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_memory_stays_flat_over_a_thousand_fits():
+    model = SVC()
+    assert peak_and_left(lambda: all(model.fit(X4, y4) for _ in range(1000)))[1] < 20_000
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_a_cache_of_two_rows_gives_the_same_model_in_less_memory(kernel):
+    X, y = blobs(300, classes=3, spread=3)
+    small, large = SVC(kernel=kernel, cache_size=0.01), SVC(kernel=kernel)
+    assert peak_and_left(lambda: small.fit(X, y))[0] < peak_and_left(lambda: large.fit(X, y))[0] / 2
+    assert (small.dual_coef_, small.intercept_) == (large.dual_coef_, large.intercept_)
+
+
+# The interface ------------------------------------------------------------------------------------
+
+
+def test_parameters_can_be_read_set_and_shown():
+    model = SVC(C=2).set_params(kernel="poly")
+    assert repr(model) == "SVC(C=2, kernel='poly')" and repr(SVR()) == "SVR()"
+    assert SVC(**model.get_params()).get_params() == model.get_params()
+    with pytest.raises(ValueError, match="no parameter 'nu'"):
+        model.set_params(C=5, nu=1)
+    assert model.C == 2
+
+
+def test_an_unfitted_model_says_so():
+    for call in (lambda: SVC().predict(X4), lambda: SVR().dumps()):
+        with pytest.raises(ValueError, match="not fitted"):
+            call()
+    assert not hasattr(SVC(), "intercept_") and not hasattr(SVC().fit(X4, y4), "coef_")
+
+
+def test_parameters_set_after_a_fit_wait_for_the_next():
+    model = SVC().fit(X6, y6)
+    before = model.dumps(), model.decision_function(X6), model.predict(X6)
+    model.set_params(kernel="linear", probability=True, gamma=9)
+    assert (model.dumps(), model.decision_function(X6), model.predict(X6)) == before
+
+
+def test_any_iterable_will_do_and_score_takes_weights():
+    model = exact().fit((tuple(row) for row in X4), iter(y4))
+    assert model.predict(map(list, X4)) == y4 and model.predict([]) == []
+    assert model.score(X4, [0, 0, 1, 0], [1, 1, 1, 5]) == 3 / 8
+    with pytest.raises(TypeError, match="classes are"):
+        model.score(X4, list("0011"))
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_max_iter_stops_each_machine(kernel):
+    model = SVC(kernel=kernel, max_iter=5).fit(*blobs(200, classes=3, spread=3))
+    assert (model.n_iter_, model.converged_) == (15, False) and model.gap_ > model.tol
+
+
+def test_progress_goes_to_standard_error_or_to_a_function(capsys):
+    SVC().fit(X6, y6)
+    assert capsys.readouterr() == ("", "")
+    SVC(verbose=True).fit(X6, y6)
+    out, err = capsys.readouterr()
+    assert out == "" and "3 of 3 machines" in err and err.count("\n") == 1
+    seen = []
+    model = SVC(verbose=seen.append).fit(X6, y6)
+    assert seen[0]["done"] == 0 and seen[-1] == {"done": 3, "total": 3, "steps": model.n_iter_, "gap": model.gap_}
+    assert loads(model.dumps()).verbose is False
+
+
+def test_an_interrupted_fit_leaves_the_earlier_model():
+    def interrupt(progress):
+        if progress["done"]:
+            raise KeyboardInterrupt
+
+    model = SVC().fit(X4, y4)
+    with pytest.raises(KeyboardInterrupt):
+        model.set_params(verbose=interrupt).fit(X6, y6)
+    assert model.predict(X4) == y4
+
+
+def shared_letters(a, b):
+    return len(set(a) & set(b))
+
+
+def test_a_kernel_function_takes_any_rows_and_is_passed_again_to_load():
+    words = ["aba", "abba", "xyz", "zzy"]
+    text = SVC(kernel=shared_letters).fit(words, y4).dumps()
+    assert loads(text, kernel=shared_letters).predict(["bab", "xy"]) == [0, 1]
+    with pytest.raises(ValueError, match="kernel function; pass that again"):
+        loads(text)
+    with pytest.raises(ValueError, match="has its own kernel"):
+        loads(SVC().fit(X4, y4).dumps(), kernel=shared_letters)
+    for kind in (set, tuple, lambda word: dict.fromkeys(map(ord, word))):
+        with pytest.raises(ValueError, match="JSON would change"):
+            SVC(kernel=shared_letters).fit(map(kind, words), y4).dumps()
+    with pytest.raises(ValueError, match="kernel function.* is nan"):
+        SVC(kernel=lambda a, b: math.nan).fit(words, y4)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_a_kernel_function_gives_the_model_of_its_built_in_twin(scale):
+    X, y = blobs(classes=3)
+    model = loads(exact(dot, scale=scale).fit(X, y).dumps(), dot)
+    assert scores(model, X) == approx(scores(exact(scale=scale).fit(X, y), X), abs=1e-6)
+
+
+def test_prediction_evaluates_each_support_vector_once():
+    calls = []
+    model = SVC(kernel=lambda a, b: calls.append(1) or dot(a, b)).fit(*blobs(classes=4))
+    calls.clear()
+    model.predict([[0, 0, 0]])
+    assert len(calls) == len(model.support_)
+
+
+def test_regression_evaluates_one_kernel_row_for_both_multipliers():
+    calls, (X, y) = [], wave(400)
+    model = SVR(kernel=lambda a, b: calls.append(1) or math.exp(-(math.dist(a, b) ** 2)), epsilon=0).fit(X, y)
+    assert len(model.support_) == 400 and len(calls) < 1.5 * 400 * 400
+
+
+def test_only_the_four_allowed_modules_are_imported_and_importing_only_defines():
+    body = ast.parse((ROOT / "smo.py").read_text()).body
+    run = [node for node in body if not (isinstance(node, ast.If) and node.test.id == "TYPE_CHECKING")]
+    nodes = [node for top in run for node in ast.walk(top)]
+    modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    assert modules | {node.module for node in nodes if isinstance(node, ast.ImportFrom)} == {
+        "json",
+        "math",
+        "os",
+        "sys",
+    }
+    allowed = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
+    assert all(isinstance(node, allowed) for node in run[1:])
+
+
+# Dict rows ----------------------------------------------------------------------------------------
+
+
+def thin(count=80, width=120, seed=0):
+    rng = random.Random(seed)
+    X = [[rng.uniform(0.5, 2) * (rng.random() < 0.04 or k % count == i) for k in range(width)] for i in range(count)]
+    return X, [int(sum(row[::2]) > sum(row[1::2])) for row in X]
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kind", [SVC, SVR, OneClassSVM])
+def test_dict_rows_give_the_same_model_as_lists(kind, kernel):
+    X, y = thin()
+    if kernel == "rbf" or (kernel == "linear" and kind is not OneClassSVM):
+        X = [row + [1.7e9 + i % 3] for i, row in enumerate(X)]
+    model = kind(kernel=kernel, gamma=0.1)
+    assert scores(model.fit(as_dicts(X), y), as_dicts(X)) == scores(model.fit(X, y), X)
+
+
+def test_an_offset_in_a_rare_name_does_no_harm_to_rbf():
+    X, y = thin()
+    X = [row + [(1.7e9 + i % 4) * (i % 3 == 0)] for i, row in enumerate(X)]
+    certify(exact("rbf", gamma=0.1).fit(as_dicts(X), y), X, y, [1] * len(X))
+
+
+def test_an_unseen_name_adds_to_the_distance():
+    model = exact("rbf", gamma=0.5).fit([{1: 1}, {1: -1}], [1, 0])
+    assert model.decision_function([{1: 1}, {1: 1, 2: 1}]) == approx([0.864665, 0.524446], abs=1e-6)
+    X, y = thin()
+    model, row = SVC(gamma=0.5).fit(as_dicts(X), y), as_dicts(X)[0]
+    near, far = (score - model.intercept_[0] for score in model.decision_function([row, {**row, 900: 1, 901: 1}]))
+    assert far == approx(near * math.exp(-1))
+
+
+def test_names_are_checked_where_a_slip_is_likely():
+    table = loads(SVC().fit([{"a": 0, "b": 1}, {"a": 1, "b": 0}], [0, 1]).dumps())
+    numbered = loads(SVC().fit([{1: 1}, {2: 1}], [0, 1]).dumps())
+    assert table.predict([{"b": 0, "a": 1}]) == [1]
+    for model, row, message in [(table, {"a": 1}, r"lacks \['b'\]"), (table, {"a": 1, "B": 0}, "name 'B'")]:
+        with pytest.raises(ValueError, match=message):
+            model.predict([row])
+    with pytest.raises(ValueError, match="name '1'"):
+        numbered.predict([{"1": 1}])
+
+
+def test_names_that_count_from_zero_are_positions_too():
+    model = SVC().fit([{0: 1}, {1: 1}], [0, 1])
+    assert model.decision_function([[0, 2]]) == model.decision_function([{1: 2}])
+    with pytest.raises(ValueError, match="has 3 features"):
+        model.predict([[0, 2, 0]])
+
+
+def test_names_keep_their_type_in_the_file():
+    model = loads(exact().fit([{1: 1.0}, {"1": 1.0}], [0, 1]).dumps())
+    assert model.support_vectors_ == [{1: 1}, {"1": 1}] and model.coef_ == [approx({1: -1, "1": 1})]
+
+
+def test_scaling_leaves_a_rare_name_uncentred():
+    rows = [{"size": 10 * i, **({"rare": -4} if i == 0 else {})} for i in range(3)]
+    document = json.loads(SVC(scale=True).fit(rows, [0, 1, 1]).dumps())
+    assert (document["names"], document["shift"]) == (["rare", "size"], [0, 10])
+    assert document["divisor"] == approx([4, math.sqrt(200 / 3)])
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_memory_follows_the_non_zeros(kernel):
+    X = [{**{f"{i}.{k}": 0.1 for k in range(100)}, str(i % 2): 1} for i in range(300)]  # 30,000 names
+    model = SVC(kernel=kernel, cache_size=1)
+    peak, _ = peak_and_left(lambda: model.fit(X, [i % 2 for i in range(300)]))
+    assert peak < 1000 * 30_000  # As lists, the rows alone would take 2,400 bytes a name.
+    assert model.predict([{"0": 1}, {"1": 1}]) == [0, 1]
+
+
+# Probabilities ------------------------------------------------------------------------------------
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_probabilities_sum_to_one_and_agree_with_predict(kernel, classes):
+    X, y = blobs(150, classes, spread=2)
+    model = SVC(kernel=kernel, probability=True).fit(X, y)
+    rows = model.predict_proba(X)
+    assert [sum(row) for row in rows] == approx([1] * 150) and min(flat(rows)) >= 0
+    assert model.predict(X) == [row.index(max(row)) for row in rows]
+    assert scores(model, X) == scores(SVC(kernel=kernel).fit(X, y), X)
+
+
+def test_probabilities_come_from_held_out_scores():
+    X, _ = blobs(200)
+    y = random.Random(0).choices([0, 1], k=200)  # The model learns this noise by heart.
+    model = SVC(C=1000, gamma=30, probability=True).fit(X, y)
+    assert [int(score > 0) for score in scores(model, X)] == y and max(flat(model.predict_proba(X))) < 0.75
+
+
+def test_probabilities_of_tiny_classes_point_the_right_way():
+    model = exact(probability=True).fit([[0], [3]], [0, 1])
+    assert flat(model.predict_proba([[0], [3]])) == approx([2 / 3, 1 / 3, 1 / 3, 2 / 3], abs=1e-4)
+    with pytest.raises(ValueError, match="probability=True"):
+        exact().fit(X4, y4).predict_proba(X4)
+
+
+def test_coupling_recovers_consistent_probabilities():
+    p = [0.1, 0.2, 0.3, 0.4]
+    assert smo._couple([b / (a + b) for a, b in combinations(p, 2)], 4) == approx(p)
+
+
+# Tuning -------------------------------------------------------------------------------------------
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *[exact("rbf", gamma=0.3), exact("rbf", scale=True, class_weight="balanced"), exact(), exact("poly")],
+        *[SVR(tol=1e-8, gamma=0.3), SVR(tol=1e-8, scale=True), SVR(tol=1e-8, kernel="linear")],
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_tune_predicts_as_separate_fits_of_the_folds_would(model, classes):
+    X, y = blobs(50, classes, spread=2)
+    groups = [[i for i in range(50) if y[i] == c] for c in range(classes)] if isinstance(model, SVC) else [range(50)]
+    seen, weights, Cs = [], [1 + i % 3 for i in range(50)], [8, 0.5, 2]
+    tune(model, X, y, grid={"C": Cs}, folds=3, sample_weight=weights, score=lambda _, got: seen.append(got) or 0)
+    for C, predicted in zip(Cs, seen):
+        for fold in smo._folds(groups, 3):
+            rest = [0 if i in fold else weight for i, weight in enumerate(weights)]
+            expected = copy.deepcopy(model).set_params(C=C).fit(X, y, rest).predict([X[i] for i in fold])
+            assert [predicted[i] for i in fold] == approx(expected, abs=1e-5)
+
+
+def test_folds_are_stratified():
+    folds = smo._folds([range(10), range(10, 33)], 5)
+    assert sorted(flat(folds)) == list(range(33))
+    assert [sum(i < 10 for i in fold) for fold in folds] == [2] * 5 and {len(fold) for fold in folds} == {6, 7}
+
+
+@pytest.mark.parametrize("model", [SVC(), SVC(kernel="linear"), SVC(kernel="poly"), SVR()], ids=repr)
+def test_tune_suits_the_units_and_never_falls_below_the_models_own_settings(model):
+    X, y = wave(40)
+    y = y if isinstance(model, SVR) else [value > 0 for value in y]
+    large = [[100 * v for v in row] for row in X], [100 * v for v in y] if isinstance(model, SVR) else y
+    best, other = tune(model, X, y), tune(model, *large)
+    assert other.cv_results_[0][1] == approx(best.cv_results_[0][1], abs=0.026)  # within one row of 40
+    assert other.cv_results_[0][1] >= tune(model, *large, grid={}).cv_results_[0][1] - 1e-3
+    assert not hasattr(model, "support_") and model.C == 1 and best.C == best.cv_results_[0][0]["C"]
+    assert loads(best.dumps()).cv_results_ == best.cv_results_
+
+
+def test_tune_prefers_the_smoother_model_on_a_tie():
+    best = tune(SVC(), *blobs(spread=0.05), grid={"C": [100, 1, 10], "gamma": [1, 0.1]})
+    assert {score for _, score in best.cv_results_} == {1} and (best.C, best.gamma) == (1, 0.1)
+
+
+def test_tune_weighs_accuracy_as_the_fit_does():
+    X, y = [[0]] * 20, [0] * 15 + [1] * 5
+    assert tune(SVC(), X, y, grid={}).cv_results_ == [({}, 0.75)]
+    assert tune(SVC(class_weight={1: 9}), X, y, grid={}).cv_results_ == [({}, 45 / 60)]
+    assert tune(SVC(), X, y, grid={}, sample_weight=[2] * 15 + [1] * 5).cv_results_ == [({}, 30 / 35)]
+
+
+def test_tune_reports_a_point_that_cannot_be_solved_and_goes_on():
+    seen = []
+    best = tune(SVC(kernel="poly", gamma=1, verbose=seen.append), *blobs(), grid={"degree": [900, 1]})
+    assert best.degree == 1 and best.cv_results_[1] == ({"degree": 900}, None)
+    assert {"done": 10, "total": 10} in seen
+    with pytest.raises(ValueError, match="no point .* overflow"):
+        tune(best, *blobs(), grid={"degree": [900]})
+
+
+@pytest.mark.parametrize("probability", [False, True])
+def test_tune_copes_with_a_class_of_one_row(probability):
+    X, y = blobs(30, spread=0.1)
+    assert tune(SVC(probability=probability), X + [[9, 9, 9]], y + [2], grid={}).cv_results_ == [({}, 30 / 31)]
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        (OneClassSVM(), {}, "SVC or an SVR"),
+        (SVC(), {"folds": 1}, "folds is 1"),
+        (SVC(), {"grid": {"c": [1]}}, "no parameter 'c'"),
+        (SVC(), {"grid": {"C": 1}}, "must be a list"),
+        (SVC(), {"grid": {"C": []}}, "no values"),
+        (SVC(), {"grid": {"C": [1, -1]}}, "C is -1"),
+        (SVC(), {"grid": {"class_weight": [{"z": 2}]}}, "key 'z'"),
+        (SVC(), {"grid": {"kernel": [dot]}}, "kernel function"),
+        (SVC(), {"score": "f1"}, "score is 'f1'"),
+    ],
+)
+def test_tune_refuses_bad_arguments(model, options, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        tune(model, X6, y6, **options)
+
+
+def test_tune_shares_kernel_work_between_folds_and_values_of_C():
+    calls, (X, y) = [], blobs(100, spread=3)
+    model = SVC(kernel=lambda a, b: calls.append(1) or math.exp(-(math.dist(a, b) ** 2)))
+    tune(model, X, y, grid={"C": [0.1, 1, 10, 100]})
+    assert len(calls) < 4 * 100 * 100  # for 21 fits
+
+
+# Model files --------------------------------------------------------------------------------------
+
+
+def sample_models():
+    (X, y), (thin_X, thin_y) = blobs(classes=3), thin()
+    for kernel in KERNELS:
+        yield SVC(kernel=kernel, probability=True, scale=True, class_weight={0: 2}, C=3).fit(X, y), X
+        yield SVR(kernel=kernel, coef0=0.5).fit(as_dicts(thin_X), thin_y), as_dicts(thin_X)
+        yield OneClassSVM(kernel=kernel, max_iter=4).fit(thin_X), thin_X
+
+
+def test_a_loaded_pickled_or_copied_model_is_the_same_model(tmp_path):
+    names = (
+        "classes_ n_features_in_ support_ support_vectors_ dual_coef_ intercept_ gamma_ coef_ n_iter_ gap_ converged_"
+    )
+    for model, X in sample_models():
+        model.save(tmp_path / "model.json")
+        for twin in load(tmp_path / "model.json"), pickle.loads(pickle.dumps(model)), copy.deepcopy(model):
+            assert type(twin) is type(model) and twin.get_params() == model.get_params()
+            assert (scores(twin, X), twin.predict(X), twin.dumps()) == (
+                scores(model, X),
+                model.predict(X),
+                model.dumps(),
+            )
+            for name in names.split():
+                assert getattr(twin, name, None) == getattr(model, name, None)
+
+
+def test_the_documented_format_is_enough_to_predict():
+    for model, X in sample_models():
+        file, row = json.loads(model.dumps()), dict(enumerate(X[0])) if isinstance(X[0], list) else X[0]
+        names = file["names"] or range(len(file["shift"]))
+
+        def point(values, file=file):
+            return [(v - s) / d for v, s, d in zip(values, file["shift"], file["divisor"])]
+
+        vectors = [[dict(v).get(k, 0) for k in range(len(names))] if file["names"] else v for v in file["vectors"]]
+        x, machine = point([row.get(name, 0) for name in names]), file["machines"][0]
+        score = machine["bias"] + sum(c * naive_kernel(model, point(vectors[j]), x) for j, c in machine["terms"])
+        assert score == approx(next(model._predictor.scores(X))[0])
+
+
+def test_files_of_format_1_still_open_whole():
+    for case in json.loads((ROOT / "examples/fixtures/format-1.json").read_text(encoding="utf-8")):
+        model = loads(json.dumps(case["model"]), shared_letters if case["model"]["form"] == "any" else None)
+        assert scores(model, case["rows"]) == approx(case["scores"], abs=1e-12)
+        assert model.predict(case["rows"]) == approx(case["predictions"])
+        assert json.loads(model.dumps()) == case["model"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": "other"}, '"format" is not'),
+        ({"version": 2}, "format 2.*newer"),
+        ({"type": "eval"}, '"type" must be'),
+        ({"gamma": math.nan}, "gamma.* is nan"),
+        ({"gamma": 0}, "gamma is 0"),
+        ({"parameters": {"C": -1, "probability": True}}, "C is -1"),
+        ({"parameters": {"fit": 1}}, "no parameter 'fit'"),
+        ({"parameters": {}}, '"sigmoid" cannot be'),
+        ({"classes": ["a", "b"]}, '"machines" must have 1 entries'),
+        ({"classes": ["b", "a", "c"]}, "ascending"),
+        ({"classes": list(range(1001))}, "2 to 1000"),
+        ({"divisor": [0]}, "above 0"),
+        ({"shift": [0, 0]}, '"divisor" must be a list of 2'),
+        ({"vectors": [], "support": []}, "distinct positions"),
+        ({"support": [0]}, '"support" must be'),
+        ({"form": "dict"}, "distinct names"),
+    ],
+)
+def test_an_inconsistent_file_says_what_is_wrong(change, message):
+    with pytest.raises(ValueError, match=message):
+        loads(json.dumps({**json.loads(SVC(probability=True).fit(X6, y6).dumps()), **change}))
+
+
+def test_a_truncated_foreign_nested_or_huge_file_is_refused(tmp_path):
+    text, path = SVC().fit(X4, y4).dumps(), tmp_path / "model.json"
+    for cut in range(len(text)):
+        with pytest.raises(ValueError, match="cut short"):
+            loads(text[:cut])
+    nested = text[:-1] + ',"extra":' + "[" * 99 + "]" * 99 + "}"
+    for content, message in [
+        (b"[" * 10**6, "nested"),
+        (nested.encode(), "nested"),
+        (b"[]", "format"),
+        (b"\x80", "utf"),
+    ]:
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match=f"model.json: .*{message}"):
+            load(path)
+    os.truncate(path, 2**30 + 1)
+    with pytest.raises(ValueError, match="over the limit"):
+        load(path)
+
+
+def slots(value):
+    for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from slots(value[key])
+
+
+@pytest.mark.parametrize("X", [X6, [{"a": x, x: 1} for [x] in X6]])
+def test_any_one_wrong_value_gives_a_value_error_or_a_working_model(X):
+    model = tune(SVC(probability=True, class_weight={"a": 2}), X, y6, grid={"C": [1]}, folds=2)
+    document, refused = json.loads(model.dumps()), 0
+    for holder, key in slots(document):
+        good = holder[key]
+        for holder[key] in (None, True, -1, 0.5, 10**400, math.inf, "x", [], [[]], {}):  # noqa: B020
+            try:
+                damaged = loads(json.dumps(document))
+            except ValueError:
+                refused += 1
+            else:
+                assert len(damaged.predict(damaged.support_vectors_[:1])) == 1 and damaged.dumps()
+        holder[key] = good
+    assert refused > 700
+
+
+def test_a_failed_save_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError("no space left")
+
+    path = tmp_path / "model.json"
+    path.write_text("old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        SVC().fit(X4, y4).save(path)
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_save_keeps_a_files_permissions_and_links(tmp_path):
+    path, link, model = tmp_path / "model.json", tmp_path / "link.json", SVC().fit(X4, y4)
+    path.touch(0o600)
+    link.symlink_to(path)
+    model.save(link)
+    assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o600 and path.read_text() == model.dumps()
+    with pytest.raises(ValueError, match="not an ordinary file"):
+        model.save(tmp_path)
+
+
+# Known results on public data ---------------------------------------------------------------------
+
+
+@needs_data
+def test_test_set_has_its_known_solution():
+    model = exact(C=0.6).fit(*dense("testSet.txt"))
+    assert line(model) == approx([0.814396, -0.272499, -3.837849], abs=1e-5)
+    assert sorted(map(abs, model.dual_coef_[0])) == approx([0.127390, 0.241359, 0.368749], abs=1e-5)
+
+
+@needs_data
+def test_heart_scale_has_its_known_solution():
+    X, y = dense("heart_scale")
+    model = SVC(gamma=1 / 13).fit(X, y)
+    beta, b = model.dual_coef_[0], model.intercept_[0]
+    objective = sum(map(abs, beta)) - dot(beta, [f - b for f in model.decision_function(model.support_vectors_)]) / 2
+    assert objective == approx(100.877288, abs=1e-3) and -b == approx(0.4245, abs=2e-3)
+    assert [len(beta), beta.count(1) + beta.count(-1), 270 * model.score(X, y)] == approx([132, 107, 234], abs=2)
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "scaled", "C", "gamma", "accuracy"),
+    [
+        ("svmguide1", False, 1, 0.25, 0.66925),
+        ("svmguide1", True, 1, 0.25, 0.9615),
+        ("svmguide1", True, 2, 2, 0.96875),
+        ("svmguide3", True, 128, 0.125, 0.878049),
+    ],
+)
+def test_the_practical_guides_accuracies(name, scaled, C, gamma, accuracy):
+    (X, y), (test_X, test_y) = dense(name), dense(name + ".t")
+    test_X = [row + [0.0] * (len(X[0]) - len(row)) for row in test_X]
+    if scaled:
+        X, test_X = ranged(X), ranged(test_X, X)
+    assert SVC(C=C, gamma=gamma).fit(X, y).score(test_X, test_y) == approx(accuracy, abs=2.01 / len(test_y))
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "kernel", "C", "rho"),
+    [
+        ("a1a", "linear", 0.05, 0.885346),
+        ("a1a", "rbf", 1, 0.428515),
+        ("w1a", "linear", 1, 1.0853),
+        ("w1a", "rbf", 5, 0.17697),
+    ],
+)
+def test_platts_thresholds(name, kernel, C, rho):
+    assert SVC(kernel=kernel, C=C, gamma=0.05).fit(*sparse(name)).intercept_ == approx([-rho], abs=2e-3)
+
+
+@needs_data
+def test_reuters_from_dict_rows():
+    model = SVC(kernel="linear").fit(*sparse("reuters_train.dat"))
+    assert model.score(*sparse("reuters_test.dat")) == approx(586 / 600)
+
+
+@needs_data
+def test_a_timestamp_among_dict_rows_is_as_accurate_as_in_lists():
+    X, y = dense("heart_scale")
+    X = [row + [1.7e9 + 86400 * (i * 37 % 101)] for i, row in enumerate(X)]
+    lists, dicts = (SVC(scale=True).fit(rows[:180], y[:180]).score(rows[180:], y[180:]) for rows in (X, as_dicts(X)))
+    assert dicts == approx(lists, abs=0.012) and dicts > 0.78
+
+
+@needs_data
+def test_calibration_does_not_undo_class_weights():
+    X, y = dense("mammography.csv")
+    rare = [row for row, label in zip(X[1::3], y[1::3]) if label == 1]
+    models = (SVC(class_weight="balanced", probability=p).fit(X[::3], y[::3]) for p in (False, True))
+    plain, calibrated = (model.score(rare, [1.0] * len(rare)) for model in models)
+    assert plain > 0.7 and calibrated == approx(plain, abs=0.08)
+
+
+@needs_data
+def test_a_process_pool_tunes_to_the_same_answer():
+    X, y = dense("heart_scale")
+    with ProcessPoolExecutor(2) as pool:
+        assert tune(SVC(), X, y, map=pool.map).dumps() == tune(SVC(), X, y).dumps()
+
+
+# Against scikit-learn -----------------------------------------------------------------------------
+
+
+def assert_same_scores(sk, kind, X, y, weights=None, **parameters):
+    ours, theirs = kind(tol=1e-8, **parameters), getattr(sk, kind.__name__)(tol=1e-8, **parameters)
+    ours.fit(X, y, weights), theirs.fit(X, y, weights)
+    expected = theirs.predict(X) if kind is SVR else theirs.decision_function(X)
+    assert scores(ours, X) == approx(expected.ravel().tolist(), abs=1e-4)
+    return ours, theirs
+
+
+@pytest.mark.parametrize("kernel", KERNELS[:3])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_classifier_scores_match_scikit_learn(sk, kernel, classes):
+    X, y = blobs(150, classes, width=5, spread=2)
+    weights = [0.5 + i % 3 for i in range(150)]
+    ours, theirs = assert_same_scores(sk, SVC, standardised(X), y, weights, kernel=kernel, coef0=1, class_weight={1: 2})
+    assert ours.support_ == theirs.support_.tolist() and ours.gamma_ == approx(theirs._gamma)
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("kind", "name", "kernel"),
+    [
+        *[(SVC, name, kernel) for name in ("heart_scale", "iris.scale") for kernel in KERNELS[:3]],
+        *[(SVR, "winequality-red.csv", "rbf"), (SVR, "abalone.csv", "rbf")],
+        *[(OneClassSVM, "heart_scale", kernel) for kernel in KERNELS[:3]],
+    ],
+)
+def test_scores_on_public_data_match_scikit_learn(sk, kind, name, kernel):
+    X, y = dense(name)
+    assert_same_scores(sk, kind, X if "scale" in name else ranged(X), y, kernel=kernel)
+
+
+def test_unscaled_breast_cancer_reaches_the_true_optimum():
+    X, y = pytest.importorskip("sklearn.datasets").load_breast_cancer(return_X_y=True)
+    model = SVC(kernel="linear").fit(X, y)
+    hinge = sum(max(0, 1 - (2 * label - 1) * f) for label, f in zip(y, model.decision_function(X)))
+    assert dot(model.coef_[0], model.coef_[0]) / 2 + hinge == approx(48.8757, abs=0.01)
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["svmguide1", "german.numer", "pendigits"])
+def test_held_out_log_loss_is_within_five_percent_of_libsvms(name):
+    libsvm, (X, y) = pytest.importorskip("libsvm.svmutil"), dense(name)
+    X = standardised(X)
+    ours = SVC(gamma="auto", probability=True).fit(X[::2], y[::2])
+    theirs = libsvm.svm_train(y[::2], X[::2], "-b 1 -q")
+    results = [(ours.classes_, ours.predict_proba(X[1::2]))]
+    results.append((theirs.get_labels(), libsvm.svm_predict(y[1::2], X[1::2], theirs, "-b 1 -q")[2]))
+    losses = [-sum(math.log(row[labels.index(v)]) for row, v in zip(rows, y[1::2])) for labels, rows in results]
+    print(f"{name}: {losses[0] / losses[1]:.3f} of LIBSVM's log loss")
+    assert losses[0] <= 1.05 * losses[1]
