@@ -487,7 +487,7 @@ def test_scaled_regression_ignores_the_targets_units(factor, offset):
 def test_any_fit_is_repeatable_under_any_hash_seed():
     script = """import random, smo
 rng = random.Random(0)
-X = [{f"w{k}": k / 7 for k in sorted({str(rng.randrange(90)) for _ in range(5)}, key=hash) for k in [int(k)]} for _ in range(60)]
+X = [{word: int(word) / 7 for word in {str(rng.randrange(90)) for _ in range(5)}} for _ in range(60)]
 y, state = [rng.choice("abc") for _ in X], random.getstate()
 for kernel in "linear", "rbf":
     print(smo.tune(smo.SVC(kernel=kernel, probability=True), X, y, grid={"C": [1, 2], "scale": [False, True]}).dumps())

@@ -74,6 +74,7 @@ def from_sklearn(fitted: Any) -> Model:
         raise ValueError(f"cannot convert a {name} with the kernel {svm.kernel!r}")
     shift, divisor = scaling(scalers, svm.n_features_in_)
     vectors, coefficients = svm.support_vectors_, svm.dual_coef_
+    names: Any
     if hasattr(vectors, "toarray"):
         form, names, coefficients = "dict", list(range(len(shift))), coefficients.toarray()
         rows = ((row.toarray().ravel() * divisor + shift) for row in vectors)

@@ -11,11 +11,13 @@ import sys
 from html import escape
 from itertools import product
 from pathlib import Path
+from typing import Tuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import smo
 
+Edge = Tuple[Tuple[int, int], Tuple[int, int]]  # a corner above the level, and its neighbour below
 SIZE, GAP, TOP, CELLS, REACH = 280, 16, 46, 70, 1.9  # A panel is SIZE pixels wide, and shows -REACH to REACH.
 MODELS = {
     "linear": smo.SVC(kernel="linear", C=10),
@@ -55,7 +57,7 @@ def outline(scores: dict[tuple[int, int], float], level: float) -> str:
         share = (scores[inside] - level) / (scores[inside] - scores[outside]) if outside in scores else 1.0
         return ",".join(f"{(a + share * (b - a)) * SIZE / CELLS:.1f}" for a, b in zip(inside, outside))
 
-    after = {}  # from a crossed edge, as (inside corner, outside corner), to the path's next one
+    after: dict[Edge, Edge] = {}  # from one crossed edge to the path's next
     for i, j in product(range(-1, CELLS + 1), repeat=2):
         corners = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)]
         edges = list(zip(corners, corners[1:] + corners[:1]))
