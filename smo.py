@@ -33,9 +33,9 @@ or overflow puts the answer out of reach. The same data always gives the same mo
 
 To learn SMO, read sections 1 and 2: they are the whole algorithm. Sections 3 to 5 make it fast.
 
-    1. The problem           4. Working sets           7. Models
-    2. The rules of SMO      5. Kernels                8. Tuning
-    3. The Newton step       6. Reading the input      9. Model files
+    1. The problem         4. Working sets         7. Probabilities    10. Tuning
+    2. The rules of SMO    5. Kernels              8. Machines         11. Model files
+    3. The Newton step     6. Reading the input    9. Models
 
 Copyright (c) 2027 the smo.py authors. MIT licence: use, copy, change and distribute this file
 freely, keeping this notice. It comes with no warranty. SPDX-License-Identifier: MIT
@@ -94,7 +94,7 @@ class _Problem:
         subject to  sum(beta) fixed  and  low <= beta <= high.
 
     Here t = y, and the box [low, high] is [0, C] where y = +1 and [-C, 0] where y = -1. Other
-    targets and boxes give regression and novelty detection (section 7), so this is the only
+    targets and boxes give regression and novelty detection (section 9), so this is the only
     problem that we ever solve.
 
     The error cache is the objective's gradient, E = K beta - t. That is the textbook's error
@@ -616,30 +616,26 @@ class _Dense:
 
     def __init__(self, points: "list[Any]") -> None:
         self.points = points
-        self.columns: _Matrix = []  # These two are filled in when first needed.
-        self.polars: list[Any] = []
-
-    def transposed(self) -> "_Matrix":
-        if self.points and not self.columns:
-            self.columns = [[z[k] for z in self.points] for k in range(len(self.points[0]))]
-        return self.columns
+        self.polars: list[Any] = []  # their lengths and directions, once dots needs them
 
     def gaussians(self, x: "Sequence[float]", gamma: float) -> "_Vector":
         """Return exp(-gamma |x - z|**2) for each z."""
         g, count = -gamma, len(self.points)
         if _BY_DIST:
             return [exp(g * r * r) for r in map(math.dist, [x] * count, self.points)]
-        squares = [0.0] * count
-        for v, column in zip(x, self.transposed()):
-            for i in range(count):
-                difference = column[i] - v
-                squares[i] += difference * difference
-        return [exp(g * square) for square in squares]
+        values, x = [0.0] * count, list(x)
+        for i, z in enumerate(self.points):
+            square = 0.0
+            for k in range(len(x)):
+                difference = x[k] - z[k]
+                square += difference * difference
+            values[i] = exp(g * square)
+        return values
 
     def dots(self, x: "Sequence[float]") -> "_Vector":
         """Return each x.z. That is |x| |z| (1 - r**2 / 2), where r is the distance between their directions."""
         if not (_BY_DIST and self.points):
-            return _add_rows([0.0] * len(self.points), zip(x, self.transposed()))
+            return [_dot(x, z) for z in self.points]
         self.polars = self.polars or list(zip(*map(_polar, self.points)))
         (lengths, directions), (length, direction) = self.polars, _polar(x)
         half, distances = length / 2, map(math.dist, [direction] * len(lengths), directions)
@@ -930,6 +926,38 @@ def _read_labels(y: "Any", name: str, count: "int | None" = None) -> "list[Any]"
     return labels
 
 
+def _checked(name: str, value: "Any") -> "Any":
+    """Return a parameter in plain Python values, or raise an error that says what it must be."""
+    value = _plain(value)
+    if name == "kernel":
+        rule = '"linear", "poly", "rbf", "sigmoid" or a function of two rows'
+        good = callable(value) or value in ("linear", "poly", "rbf", "sigmoid")
+    elif name == "class_weight":
+        rule, good = 'None, "balanced" or a dict from label to weight, none negative', value in (None, "balanced")
+        if isinstance(value, dict):
+            value = dict(zip(map(_plain, value), _reals(value.values(), name, value)))
+            good = min(value.values(), default=0.0) >= 0
+    elif name in ("scale", "probability"):
+        rule, good = "True or False", value in (True, False)
+    elif name == "verbose":
+        rule, good = "True, False or a function", callable(value) or type(value) in (bool, int)
+    elif name == "gamma" and isinstance(value, str):
+        rule, good = '"scale", "auto" or a number', value in ("scale", "auto")
+    else:
+        number = _real(value, name)
+        value = value if type(value) is int else number
+        rule, good = {
+            "coef0": ("a number", True),
+            "degree": ("a whole number, 0 or more", number >= 0 and number % 1 == 0),
+            "epsilon": ("0 or more", number >= 0),
+            "max_iter": ("a whole number, or -1 for no limit", number >= -1 and number % 1 == 0),
+            "nu": ("above 0 and at most 1", 0 < number <= 1),
+        }.get(name, ("above 0", number > 0))
+    if not good:
+        raise ValueError(f"{name} is {_show(value)}; it must be {rule}")
+    return value
+
+
 def _frame_columns(X: "Any") -> "list[str] | None":
     return [str(name) for name in X.columns] if hasattr(X, "columns") else None
 
@@ -1083,8 +1111,91 @@ def _find_features(rows: "list[Any]", names: "list[Any] | None") -> _Features:
 
 
 # ==================================================================================================
-# 7. Models
+# 7. Probabilities
 # ==================================================================================================
+
+
+def _pairs(count: int) -> "list[tuple[int, int]]":
+    return [(a, b) for a in range(count) for b in range(a + 1, count)]
+
+
+def _logistic(z: float) -> float:
+    return 1 / (1 + exp(-z)) if z >= 0 else exp(z) / (1 + exp(z))
+
+
+def _fit_sigmoid(scores: "_Vector", signs: "_Vector", weights: "_Vector") -> "_Vector":
+    """Return the A >= 0 and B for which 1 / (1 + exp(-(A score + B))) best gives the chance of +1.
+
+    This is Platt's logistic regression, with targets a little short of 0 and 1, solved by Newton's
+    method with a line search and no overflow. Lin, Lin and Weng, "A Note on Platt's Probabilistic
+    Outputs for Support Vector Machines", Machine Learning 68 (2007).
+    """
+    positives, negatives, total = signs.count(1.0), signs.count(-1.0), sum(weights)
+    targets = [(positives + 1) / (positives + 2) if sign > 0 else 1 / (negatives + 2) for sign in signs]
+    weights = [weight / total for weight in weights]
+    mean, spread = _moments(scores, len(scores))
+    scores = [(score - mean) / (spread or 1.0) for score in scores]
+
+    def loss(A: float, B: float) -> float:
+        logits = [A * score + B for score in scores]
+        return _dot(weights, [max(z, 0.0) - t * z + log(1 + exp(-abs(z))) for z, t in zip(logits, targets)])
+
+    share = _dot(weights, targets)
+    A, B = flat = 0.0, log(share / (1 - share))
+    best = loss(A, B)
+    for _ in range(100):
+        chances = [_logistic(A * score + B) for score in scores]
+        pulls = [w * (t - p) for w, t, p in zip(weights, targets, chances)]
+        bends = [w * p * (1 - p) for w, p in zip(weights, chances)]
+        downhill = [_dot(pulls, scores), sum(pulls)]
+        hessian = [[_dot(bends, [score * score for score in scores])], [_dot(bends, scores), sum(bends)]]
+        dA, dB = _Cholesky(hessian, [1e-12, 1e-12]).solve(downhill)
+        promise = _dot(downhill, [dA, dB])
+        while promise > 1e-10 and (loss(A + dA, B + dB) > best - 1e-4 * promise):
+            dA, dB, promise = dA / 2, dB / 2, promise / 2
+        if promise <= 1e-10:
+            break
+        A, B, best = A + dA, B + dB, loss(A + dA, B + dB)
+    if A <= 0:  # The scores tell nothing, and must not be read backwards.
+        return list(flat)
+    return [A / spread, B - A * mean / spread]
+
+
+def _couple(chances: "_Vector", count: int) -> "_Vector":
+    """Return class probabilities p, given each pair (a, b)'s chance r that it is b rather than a.
+
+    Ideally r = p_b / (p_a + p_b), so minimise the sum of (r p_a - (1 - r) p_b)**2, which is p'Q p,
+    with sum(p) = 1. Adding 1 to all of Q changes that by a constant, and makes Q invertible.
+    Wu, Lin and Weng, "Probability Estimates for Multi-class Classification by Pairwise
+    Coupling", JMLR 5 (2004), second method.
+    """
+    Q = [[1.0] * (k + 1) for k in range(count)]
+    for (a, b), chance in zip(_pairs(count), chances):
+        r = min(max(chance, 1e-7), 1 - 1e-7)
+        Q[a][a] += r * r
+        Q[b][b] += (1 - r) * (1 - r)
+        Q[b][a] -= r * (1 - r)
+    p = [max(value, 0.0) for value in _Cholesky(Q, [0.0] * count).solve([1.0] * count)]
+    total = sum(p)
+    return [value / total for value in p]
+
+
+# ==================================================================================================
+# 8. Machines: from examples to solvers, and from solutions to scores
+# ==================================================================================================
+
+
+def _folds(groups: "list[list[int]]", count: int) -> "list[list[int]]":
+    """Deal the rows into folds like cards, one group after another, so that each fold gets its share."""
+    deck = [i for seed, group in enumerate(groups) for i in _shuffled(group, seed)]
+    return [deck[k::count] for k in range(count)]
+
+
+def _without(values: "_Vector", fold: "list[int]") -> "_Vector":
+    values = values[:]
+    for i in fold:
+        values[i] = 0.0
+    return values
 
 
 class _Machine:
@@ -1140,16 +1251,25 @@ class _Predictor:
     """Scores rows with the machines. Both fit and load build one, from the same numbers."""
 
     def __init__(self, features: _Features, kernel: _Kernel, vectors: "list[Any]", machines: "list[_Machine]") -> None:
-        self.features, self.kernel, self.machines = features, kernel, machines
-        layout = _Dense if callable(kernel.kind) else features.layout(vectors)
-        table = self.table = layout([features.point(row, layout) for row in vectors])
-        if kernel.kind == "linear":  # Each machine's sum folds into one weight vector, which takes the table's place.
-            sums = ([(beta, table.points[j]) for j, beta in machine.terms] for machine in machines)
-            self.table = layout([layout.pack(layout.add([0.0] * features.width, terms)) for terms in sums])
+        self.features, self.kernel, self.vectors, self.machines = features, kernel, vectors, machines
+        self.built: _Table | None = None
+
+    def table(self) -> "_Table":
+        """Return the support vectors as points or, for the linear kernel, each machine's weight vector."""
+        if self.built is None:  # Built on first use, which spares tune the time and load the memory.
+            layout = _Dense if callable(self.kernel.kind) else self.features.layout(self.vectors)
+            points = self.vectors[:]  # A small heap has no room for a list that grows.
+            for j, row in enumerate(points):
+                points[j] = self.features.point(row, layout)
+            if self.kernel.kind == "linear":
+                sums = ([(beta, points[j]) for j, beta in machine.terms] for machine in self.machines)
+                points = [layout.pack(layout.add([0.0] * self.features.width, terms)) for terms in sums]
+            self.built = layout(points)
+        return self.built
 
     def scores(self, X: "_Rows") -> "Iterator[_Vector]":
         """Yield each row's scores, one from each machine."""
-        table = self.table
+        table = self.table()
         for number, row in enumerate(self.features.read(X)):
             x = self.features.point(row, type(table))
             if self.kernel.kind != "linear":
@@ -1172,43 +1292,32 @@ def _report(verbose: "_Verbose", progress: "_Record") -> None:
         sys.stderr.write(f"\r{line:<64}" + ("\n" if progress["done"] == progress["total"] else ""))
 
 
-_LIMITS: "dict[str, tuple[str, Callable[[float], bool]]]" = {
-    "C": ("above 0", lambda v: v > 0),
-    "cache_size": ("above 0", lambda v: v > 0),
-    "coef0": ("a number", lambda v: True),
-    "degree": ("a whole number, 0 or more", lambda v: v >= 0 and v % 1 == 0),
-    "epsilon": ("0 or more", lambda v: v >= 0),
-    "gamma": ('"scale", "auto" or above 0', lambda v: v > 0),
-    "max_iter": ("a whole number, or -1 for no limit", lambda v: v >= -1 and v % 1 == 0),
-    "nu": ("above 0 and at most 1", lambda v: 0 < v <= 1),
-    "tol": ("above 0", lambda v: v > 0),
-}
+class _Run:
+    """Solves the problems of one fit, reports its progress, and adds up how it went."""
+
+    def __init__(self, model: "_Model", total: int) -> None:
+        self.model, self.total, self.done, self.steps, self.gap = model, total, 0, 0, 0.0
+
+    def report(self, done: int, steps: int, gap: float) -> None:
+        _report(self.model.verbose, {"done": done, "total": self.total, "steps": self.steps + steps, "gap": gap})
+
+    def solve(self, solver: _Solver, tol: float, unit: float = 1.0) -> float:
+        limit, done = inf if self.model.max_iter < 0 else self.model.max_iter, min(self.done, self.total - 1)
+        return solver.solve(float(tol), unit, limit, lambda steps, gap: self.report(done, steps, gap))
+
+    def machine(self, solver: _Solver, rows: "list[int]", unit: float = 1.0) -> _Machine:
+        """Solve, and add up the multipliers by the rows that they belong to."""
+        self.gap = max(self.gap, self.solve(solver, self.model.tol, unit))
+        self.done, self.steps = self.done + 1, self.steps + solver.steps
+        self.sums = dict(zip(rows, solver.scores()))
+        beta = solver.problem.beta
+        totals = [sum(beta[k :: len(rows)]) for k in range(len(rows))] if len(beta) > len(rows) else beta
+        return _Machine([(i, b) for i, b in zip(rows, totals) if b], _bias(solver.problem))
 
 
-def _checked(name: str, value: "Any") -> "Any":
-    """Return a parameter in plain Python values, or raise an error that says what it must be."""
-    value = _plain(value)
-    if name == "kernel":
-        rule = '"linear", "poly", "rbf", "sigmoid" or a function of two rows'
-        good = callable(value) or value in ("linear", "poly", "rbf", "sigmoid")
-    elif name == "class_weight":
-        rule, good = 'None, "balanced" or a dict from label to weight, none negative', value in (None, "balanced")
-        if isinstance(value, dict):
-            weights = _reals(value.values(), name, value)
-            good = min(weights, default=0.0) >= 0
-            value = dict(zip(map(_plain, value), weights))
-    elif name == "verbose":
-        rule, good = "True, False or a function", callable(value) or type(value) in (bool, int)
-    elif name not in _LIMITS:
-        rule, good = "True or False", value in (True, False)
-    elif name == "gamma" and isinstance(value, str):
-        rule, good = _LIMITS[name][0], value in ("scale", "auto")
-    else:
-        value = value if type(value) is int and isfinite(_real(value, name)) else _real(value, name)
-        rule, good = _LIMITS[name][0], _LIMITS[name][1](value)
-    if not good:
-        raise ValueError(f"{name} is {_show(value)}; it must be {rule}")
-    return value
+# ==================================================================================================
+# 9. Models
+# ==================================================================================================
 
 
 class _Model:
@@ -1277,8 +1386,8 @@ class _Model:
         predictor = self._fitted(AttributeError)
         if predictor.kernel.kind != "linear":
             raise AttributeError('only a model with kernel="linear" has coef_')
-        names, divisor = predictor.features.names or [], predictor.features.divisor
-        rows = [dict(w if isinstance(predictor.table, _Sparse) else enumerate(w)) for w in predictor.table.points]
+        table, names, divisor = predictor.table(), predictor.features.names or [], predictor.features.divisor
+        rows = [dict(w if isinstance(table, _Sparse) else enumerate(w)) for w in table.points]
         if predictor.features.named:
             return [{names[k]: v / divisor[k] for k, v in w.items() if v} for w in rows]
         return [[w.get(k, 0.0) / d for k, d in enumerate(divisor)] for w in rows]
@@ -1311,7 +1420,7 @@ class _Model:
         """Return y, checked, and the weights, which are zero for each row to leave out."""
         return [0.0] * len(weights), weights
 
-    def _machines(self, training: _Training, weights: "_Vector", run: "_Run") -> "list[_Machine]":
+    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
         """Solve the model's problems. The machines' terms number the examples."""
         raise NotImplementedError
 
@@ -1331,56 +1440,16 @@ class _Model:
         vectors = [list(examples.rows[i]) if examples.features.form == "list" else examples.rows[i] for i in support]
         predictor = _Predictor(training.features, training.kernel, vectors, machines)
         run.report(run.total, 0, run.gap)
-        self._install(predictor, examples.classes, [examples.numbers[i] for i in support], vectors)
+        self._install(predictor, examples.classes, [examples.numbers[i] for i in support])
         self.n_iter_, self.gap_, self.converged_ = run.steps, run.gap, run.gap <= float(self.tol)
         return run.sums
 
-    def _install(self, predictor: _Predictor, classes: "list[Any]", support: "list[int]", vectors: "list[Any]") -> None:
+    def _install(self, predictor: _Predictor, classes: "list[Any]", support: "list[int]") -> None:
         self._fitted_with, self._predictor = self._settings(), predictor
-        self.support_, self.support_vectors_, self.cv_results_ = support, vectors, []
+        self.support_, self.support_vectors_, self.cv_results_ = support, predictor.vectors, []
         self.n_features_in_, self.gamma_ = len(predictor.features.shift), predictor.kernel.gamma
         if isinstance(self, SVC):
             self.classes_ = classes
-
-
-class _Run:
-    """Solves the problems of one fit, reports its progress, and adds up how it went."""
-
-    def __init__(self, model: _Model, total: int) -> None:
-        self.model, self.total, self.done, self.steps, self.gap = model, total, 0, 0, 0.0
-
-    def report(self, done: int, steps: int, gap: float) -> None:
-        _report(self.model.verbose, {"done": done, "total": self.total, "steps": self.steps + steps, "gap": gap})
-
-    def solve(self, solver: _Solver, tol: float, unit: float = 1.0) -> float:
-        limit, done = inf if self.model.max_iter < 0 else self.model.max_iter, min(self.done, self.total - 1)
-        return solver.solve(float(tol), unit, limit, lambda steps, gap: self.report(done, steps, gap))
-
-    def machine(self, solver: _Solver, rows: "list[int]", unit: float = 1.0) -> _Machine:
-        """Solve, and add up the multipliers by the rows that they belong to."""
-        self.gap = max(self.gap, self.solve(solver, self.model.tol, unit))
-        self.done, self.steps = self.done + 1, self.steps + solver.steps
-        self.sums = dict(zip(rows, solver.scores()))
-        beta = solver.problem.beta
-        totals = [sum(beta[k :: len(rows)]) for k in range(len(rows))] if len(beta) > len(rows) else beta
-        return _Machine([(i, b) for i, b in zip(rows, totals) if b], _bias(solver.problem))
-
-
-def _pairs(count: int) -> "list[tuple[int, int]]":
-    return [(a, b) for a in range(count) for b in range(a + 1, count)]
-
-
-def _folds(groups: "list[list[int]]", count: int) -> "list[list[int]]":
-    """Deal the rows into folds like cards, one group after another, so that each fold gets its share."""
-    deck = [i for seed, group in enumerate(groups) for i in _shuffled(group, seed)]
-    return [deck[k::count] for k in range(count)]
-
-
-def _without(values: "_Vector", fold: "list[int]") -> "_Vector":
-    values = values[:]
-    for i in fold:
-        values[i] = 0.0
-    return values
 
 
 def _accuracy(true: "Sequence[Any]", predicted: "Sequence[Any]", weights: "_Vector") -> float:
@@ -1392,67 +1461,6 @@ def _r_squared(true: "Sequence[float]", predicted: "Sequence[float]", weights: "
     missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
     spread = _dot(weights, [(t - mean) * (t - mean) for t in true])
     return 1 - missed / spread if spread else float(not missed)
-
-
-def _logistic(z: float) -> float:
-    return 1 / (1 + exp(-z)) if z >= 0 else exp(z) / (1 + exp(z))
-
-
-def _fit_sigmoid(scores: "_Vector", signs: "_Vector", weights: "_Vector") -> "_Vector":
-    """Return the A >= 0 and B for which 1 / (1 + exp(-(A score + B))) best gives the chance of +1.
-
-    This is Platt's logistic regression, with targets a little short of 0 and 1, solved by Newton's
-    method with a line search and no overflow. Lin, Lin and Weng, "A Note on Platt's Probabilistic
-    Outputs for Support Vector Machines", Machine Learning 68 (2007).
-    """
-    positives, negatives, total = signs.count(1.0), signs.count(-1.0), sum(weights)
-    targets = [(positives + 1) / (positives + 2) if sign > 0 else 1 / (negatives + 2) for sign in signs]
-    weights = [weight / total for weight in weights]
-    mean, spread = _moments(scores, len(scores))
-    scores = [(score - mean) / (spread or 1.0) for score in scores]
-
-    def loss(A: float, B: float) -> float:
-        logits = [A * score + B for score in scores]
-        return _dot(weights, [max(z, 0.0) - t * z + log(1 + exp(-abs(z))) for z, t in zip(logits, targets)])
-
-    share = _dot(weights, targets)
-    A, B = flat = 0.0, log(share / (1 - share))
-    best = loss(A, B)
-    for _ in range(100):
-        chances = [_logistic(A * score + B) for score in scores]
-        pulls = [w * (t - p) for w, t, p in zip(weights, targets, chances)]
-        bends = [w * p * (1 - p) for w, p in zip(weights, chances)]
-        downhill = [_dot(pulls, scores), sum(pulls)]
-        hessian = [[_dot(bends, [score * score for score in scores])], [_dot(bends, scores), sum(bends)]]
-        dA, dB = _Cholesky(hessian, [1e-12, 1e-12]).solve(downhill)
-        promise = _dot(downhill, [dA, dB])
-        while promise > 1e-10 and (loss(A + dA, B + dB) > best - 1e-4 * promise):
-            dA, dB, promise = dA / 2, dB / 2, promise / 2
-        if promise <= 1e-10:
-            break
-        A, B, best = A + dA, B + dB, loss(A + dA, B + dB)
-    if A <= 0:  # The scores tell nothing, and must not be read backwards.
-        return list(flat)
-    return [A / spread, B - A * mean / spread]
-
-
-def _couple(chances: "_Vector", count: int) -> "_Vector":
-    """Return class probabilities p, given each pair (a, b)'s chance r that it is b rather than a.
-
-    Ideally r = p_b / (p_a + p_b), so minimise the sum of (r p_a - (1 - r) p_b)**2, which is p'Q p,
-    with sum(p) = 1. Adding 1 to all of Q changes that by a constant, and makes Q invertible.
-    Wu, Lin and Weng, "Probability Estimates for Multi-class Classification by Pairwise
-    Coupling", JMLR 5 (2004), second method.
-    """
-    Q = [[1.0] * (k + 1) for k in range(count)]
-    for (a, b), chance in zip(_pairs(count), chances):
-        r = min(max(chance, 1e-7), 1 - 1e-7)
-        Q[a][a] += r * r
-        Q[b][b] += (1 - r) * (1 - r)
-        Q[b][a] -= r * (1 - r)
-    p = [max(value, 0.0) for value in _Cholesky(Q, [0.0] * count).solve([1.0] * count)]
-    total = sum(p)
-    return [value / total for value in p]
 
 
 class SVC(_Model):
@@ -1680,7 +1688,7 @@ class OneClassSVM(_Model):
 
 
 # ==================================================================================================
-# 8. Tuning
+# 10. Tuning
 # ==================================================================================================
 
 
@@ -1849,7 +1857,7 @@ def _run_job(job: "tuple[SVC | SVR, _Examples, _Vector, list[list[int]]]") -> "l
 
 
 # ==================================================================================================
-# 9. Model files
+# 11. Model files
 # ==================================================================================================
 
 _FORMAT, _VERSION = "smo-svm", 1
@@ -1862,13 +1870,13 @@ def load(path: "_Path", kernel: "_Function | None" = None) -> "SVC | SVR | OneCl
     with open(path, "rb") as file:
         try:
             _check_size(os.stat(path)[6])
-            return loads(file.read().decode("utf-8"), kernel)
+            return loads(file.read(), kernel)
         except ValueError as error:
             message = f"{path}: {error}"
     raise ValueError(message)
 
 
-def loads(text: str, kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
+def loads(text: "str | bytes", kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
     """Read the model that `dumps` wrote. It runs no code, and raises ValueError for any flaw.
 
     The text is one JSON object, of at most 1 GiB. Keys other than these are ignored.
@@ -2027,17 +2035,19 @@ def _numbers(values: "Any", name: str, count: int) -> "_Vector":
     return list(_reals(values, name))
 
 
-def _couples(values: "Any", name: str) -> "list[Any]":
-    good = type(values) is list and all([type(pair) is list and len(pair) == 2 for pair in values])
+def _two_each(values: "Any", name: str) -> "Any":
+    good = type(values) is list and all(type(pair) is list and len(pair) == 2 for pair in values)
     _require(good, f"{name} must be a list of pairs")
-    return list(values)
+    return values
 
 
-def _terms(values: "Any", name: str, limit: int) -> "_Terms":
-    positions = [position for position, _ in _couples(values, name)]
-    good = all([type(k) is int and 0 <= k < limit for k in positions]) and len(set(positions)) == len(positions)
-    _require(good, f"{name} must have distinct positions, from 0 to {limit - 1}")
-    return list(zip(positions, _numbers([value for _, value in values], name, len(values))))
+def _terms(values: "Any", name: str, limit: int) -> "Any":
+    for k, pair in enumerate(_two_each(values, name)):
+        if not (type(pair[0]) is int and 0 <= pair[0] < limit and type(pair[1]) in _NUMBER):
+            raise ValueError(f"{name} has {_show(pair)}, which is not a position below {limit} and a number")
+        values[k] = pair[0], _real(pair[1], name)  # in place, to spare a small heap
+    _require(len(dict(values)) == len(values), f"{name} has a position twice")
+    return values
 
 
 def _read_parameters(written: "Any", kernel: "_Function | None") -> "_Record":
@@ -2046,7 +2056,7 @@ def _read_parameters(written: "Any", kernel: "_Function | None") -> "_Record":
     if parameters.get("kernel", "") is None:
         parameters["kernel"] = kernel
     if type(parameters.get("class_weight")) is list:
-        parameters["class_weight"] = dict(_couples(parameters["class_weight"], "class_weight"))
+        parameters["class_weight"] = dict(_two_each(parameters["class_weight"], "class_weight"))
     return parameters
 
 
@@ -2107,13 +2117,13 @@ def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR 
     _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
     machines = [_read_machine(record, len(vectors), settings.get("probability", False)) for record in records]
     kernel = _Kernel(model.kernel, _checked("gamma", _field(document, "gamma", _NUMBER)), model.degree, model.coef0)
-    model._install(_Predictor(features, kernel, vectors, machines), classes, support, vectors)
+    model._install(_Predictor(features, kernel, vectors, machines), classes, support)
 
     gap = _field(document, "gap", _NUMBER + _NULL)
     model.n_iter_, model.converged_ = _field(document, "steps", (int,)), _field(document, "converged", (bool,))
     model.gap_ = math.nan if gap is None else _real(gap, '"gap"')
     _require(not (model.n_iter_ < 0 or model.gap_ < 0), '"steps" and "gap" must not be negative')
-    for point, score in _couples(_field(document, "cv_results", (list,)), '"cv_results"'):
+    for point, score in _two_each(_field(document, "cv_results", (list,)), '"cv_results"'):
         score = None if score is None else _real(score, 'a score in "cv_results"')
         model.cv_results_.append((_read_parameters(point, function), score))
     return model

@@ -907,7 +907,7 @@ def test_files_of_format_1_still_open_whole():
         ({"classes": list(range(1001))}, "2 to 1000"),
         ({"divisor": [0]}, "above 0"),
         ({"shift": [0, 0]}, '"divisor" must be a list of 2'),
-        ({"vectors": [], "support": []}, "distinct positions"),
+        ({"vectors": [], "support": []}, "not a position below 0"),
         ({"support": [0]}, '"support" must be'),
         ({"form": "dict"}, "distinct names"),
     ],

@@ -21,7 +21,7 @@ Edge = Tuple[Tuple[int, int], Tuple[int, int]]  # a corner above the level, and 
 SIZE, GAP, TOP, CELLS, REACH = 280, 16, 46, 70, 1.9  # A panel is SIZE pixels wide, and shows -REACH to REACH.
 MODELS = {
     "linear": smo.SVC(kernel="linear", C=10),
-    "polynomial, degree 3": smo.SVC(kernel="poly", gamma=1, coef0=1, C=10),
+    "polynomial": smo.SVC(kernel="poly", gamma=1, coef0=1, C=10),
     "RBF": smo.SVC(gamma=1, C=10),
 }
 # The picture brings its own background, so it stays legible on a page whose theme is not the system's.

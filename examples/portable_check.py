@@ -68,7 +68,9 @@ def check_known_values() -> None:
     close(loads(text, letters).predict(["bab", "xy"]), [0, 1])
     model = SVC(max_iter=1, verbose=True).fit(POINTS, LABELS)
     assert model.n_iter_ == 3 and not model.converged_
-    best = tune(SVC(C=10), [[x] for x in range(20)], [5 <= x < 15 for x in range(20)], grid={"kernel": ["linear", "rbf"]})
+    best = tune(
+        SVC(C=10), [[x] for x in range(20)], [5 <= x < 15 for x in range(20)], grid={"kernel": ["linear", "rbf"]}
+    )
     assert best.kernel == "rbf" and loads(best.dumps()).cv_results_ == best.cv_results_
 
     refused("X[1][0] is nan", lambda: SVC().fit([[0], [math.nan]], [0, 1]))
