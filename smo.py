@@ -1582,9 +1582,10 @@ class SVC(_Model):
         scores = [e + t + bias for e, t in zip(solver.problem.E, y)]
         sides = [[i for i, bound in enumerate(bounds) if bound] for bounds in (low, high)]
         if min(map(len, sides)) >= 5:  # A smaller class can spare no row, so its training scores must do.
+            tol = max(self.tol, min(_moments(scores, len(scores))[1], 1.0) / 10)  # A sigmoid needs no more digits.
             for fold in _folds(sides, 5):
                 solver.start(y, _without(low, fold), _without(high, fold))
-                run.solve(solver, max(self.tol, 0.03))  # A sigmoid needs no more digits.
+                run.solve(solver, tol)
                 bias = _bias(solver.problem)
                 for i in fold:
                     scores[i] = solver.problem.E[i] + y[i] + bias

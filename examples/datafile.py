@@ -9,13 +9,15 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-NUMBER_LIKE = re.compile(r"[-+\N{MINUS SIGN}($€£ ]*[.,]?\d[\d.,' ]*([eE][-+]?\d+)?[ %$€£)]*")  # such as $1,200
+NUMBER_LIKE = re.compile(r"[-+\N{MINUS SIGN}($€£ ]*[.,]?\d[\d.,' ]*([eE][-+]?\d+)?[- %$€£)]*")  # such as $1,200
+WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?(?!(st|nd|rd|th)$)[^\W\d][^\d ]{0,5}|[-+]?\d[\d.,]* ?°.?")  # such as 3.5 kg
 SURE_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # 1,234 could be either
 LIBSVM_ROW = re.compile(r"([^\s:,;]+\s+)?(\d+:[^\s:]+\s*)+")
 
@@ -55,7 +57,8 @@ def is_missing(cell: str) -> bool:
 def holds_numbers(cells: list[str]) -> bool:
     """Say whether a column is meant as numbers, so that the odd word in it is a mistake and no category."""
     present = [cell for cell in cells if not is_missing(cell)]
-    return bool(present) and 2 * sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in present) >= len(present)
+    numbers = [cell for cell in present if NUMBER_LIKE.fullmatch(cell) or WITH_UNIT.fullmatch(cell)]
+    return bool(present) and 2 * len(numbers) >= len(present)
 
 
 def read_text(path: str | Path) -> str:
@@ -68,7 +71,7 @@ def read_text(path: str | Path) -> str:
 
 def read(path: str | Path) -> Table | SparseData:
     """Read a table or LIBSVM data, whichever the file holds."""
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path))  # An accented letter has two spellings.
     lines = [(n, line.partition("#")[0].strip()) for n, line in enumerate(text.split("\n"), 1)]
     lines = [(n, line) for n, line in lines if line]
     telling = [line for _, line in lines if number(line) is None][:100]  # A label alone fits both formats.
