@@ -18,11 +18,13 @@ All three models take these parameters:
                 "poly"     (gamma x.z + coef0) ** degree
                 "rbf"      exp(-gamma |x - z|**2)
                 "sigmoid"  tanh(gamma x.z + coef0)
-                or a symmetric function of two rows, which may then be any objects
+                or a symmetric function of two rows, which may then be any objects.
+                It gets an array's rows as lists, and n_features_in_ is 0 unless scale is on
     gamma       a number; "scale" is 1 / (features * variance of X); "auto" is 1 / features
     scale       standardise each feature, at fit and at predict. In dict rows, a name that
                 most rows lack is only divided by its largest magnitude
-    tol         the largest KKT violation to leave; relative to the scores where they are below 1
+    tol         the largest KKT violation to leave. For SVR and OneClassSVM, whose scores may
+                be far below 1, it is then relative to their size
     max_iter    pair steps allowed for each machine; -1 is no limit
     cache_size  megabytes of kernel values to keep
     verbose     True shows progress on standard error. A function gets it instead, as a dict:
@@ -31,7 +33,8 @@ All three models take these parameters:
 fit ends within tol, or at max_iter with converged_ false, or with a ValueError when rounding
 or overflow puts the answer out of reach. The same data always gives the same model.
 
-To learn SMO, read sections 1 and 2: they are the whole algorithm. Sections 3 to 5 make it fast.
+To learn SMO, read sections 1 and 2: they are the whole algorithm, and sections 3 to 5 scale it up.
+The project's examples/textbook_smo.py is a gentler start, in the textbook's own notation.
 
     1. The problem         4. Working sets         7. Probabilities    10. Tuning
     2. The rules of SMO    5. Kernels              8. Machines         11. Model files
@@ -67,11 +70,8 @@ if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear onl
     _Table: TypeAlias = "_Dense | _Sparse"
     _M = TypeVar("_M", bound="_Model")
 
-_PYPY = sys.implementation.name == "pypy"
-_MICROPYTHON = sys.implementation.name == "micropython"
-_BY_DIST = hasattr(math, "dist") and not _PYPY  # CPython's one vector instruction; PyPy's own loops are faster.
-_EPS = 2.0**-52 if 1.0 + 2.0**-52 > 1.0 else 2.0**-23  # Many boards have 32-bit floats.
-_TINY = 1e-30
+_EPS = 2.0**-52 if 1.0 + 2.0**-52 > 1.0 else 2.0**-23  # a float's relative rounding; many boards have 32 bits
+_TINY = 1e-30  # stands in for 0 where we must divide
 
 
 # ==================================================================================================
@@ -88,14 +88,15 @@ class _Problem:
         minimising  1/2 sum_ij alpha_i alpha_j y_i y_j K_ij - sum_i alpha_i
         subject to  sum_i y_i alpha_i = 0  and  0 <= alpha_i <= C.
 
-    Write beta = y alpha. Since y y = 1, alpha = y beta too, and the labels leave the formulas:
+    Write beta = y alpha. Since y y = 1, alpha = y beta too, and the problem becomes
 
         minimise    1/2 beta'K beta - t'beta
         subject to  sum(beta) fixed  and  low <= beta <= high.
 
-    Here t = y, and the box [low, high] is [0, C] where y = +1 and [-C, 0] where y = -1. Other
-    targets and boxes give regression and novelty detection (section 9), so this is the only
-    problem that we ever solve.
+    The labels have moved into the data: the targets are t = y, and the box [low, high] is [0, C]
+    where y = +1 and [-C, 0] where y = -1. The sum stays where it starts, which here is 0. Other
+    targets, boxes and sums give regression and novelty detection (section 9), so this is the only
+    problem that we ever solve. Weights give each multiplier its own C.
 
     The error cache is the objective's gradient, E = K beta - t. That is the textbook's error
     g(x) - y without the bias b, which cancels wherever two errors are compared.
@@ -107,7 +108,7 @@ class _Problem:
         rising   the multipliers that can rise, being below high
         falling  those that can fall, being above low
         free     those that can do both; the others are at a bound
-        gap      the largest violation of the KKT conditions
+        gap      how far the worst pair is from meeting the KKT conditions
         eta      the objective's curvature along a pair's segment
     """
 
@@ -122,13 +123,17 @@ class _Problem:
     def place(self, i: int, value: float) -> None:
         """Set one multiplier. The caller looks after the sum and the error cache."""
         self.beta[i] = value
-        (self.rising.add if value < self.high[i] else self.rising.discard)(i)
-        (self.falling.add if value > self.low[i] else self.falling.discard)(i)
+        self.rising.add(i)
+        self.falling.add(i)
+        if value >= self.high[i]:
+            self.rising.remove(i)
+        if value <= self.low[i]:
+            self.falling.remove(i)
 
     def move(self, i: int, step: float) -> None:
         """Add to one multiplier. If only rounding keeps it off a bound, it lands on the bound."""
         old, bound = self.beta[i], self.high[i] if step > 0 else self.low[i]
-        lands = abs(bound - old) - abs(step) <= 8 * _EPS * abs(old)
+        lands = abs(bound - old) - abs(step) <= 8 * _EPS * abs(old)  # within a few last digits
         self.place(i, bound if lands else old + step)
 
 
@@ -146,7 +151,8 @@ def _smo(problem: _Problem, K: "_Matrix", tol: float, limit: int) -> int:
 
     J. Platt, "Sequential Minimal Optimization", Microsoft Research MSR-TR-98-14 (1998).
 
-    Two rows, x = 1 with y = -1 and x = 3 with y = +1, need one step to reach g(x) = x - 2:
+    Take x = 1 with y = -1 and x = 3 with y = +1, a linear kernel and C = 1. At beta = 0 the errors
+    are -y, and one step reaches g(x) = x - 2:
 
     >>> problem = _Problem(beta=[0.0, 0.0], low=[-1.0, 0.0], high=[0.0, 1.0], E=[1.0, -1.0])
     >>> _smo(problem, K=[[1.0, 3.0], [3.0, 9.0]], tol=1e-3, limit=100)
@@ -157,22 +163,26 @@ def _smo(problem: _Problem, K: "_Matrix", tol: float, limit: int) -> int:
     diagonal = [row[i] for i, row in enumerate(K)]
     for steps in range(limit):
         pair = _choose_pair(problem, K, diagonal, tol)
-        if pair is None:
+        if pair is None:  # No pair violates by more than tol, which is to say _gap(problem) <= tol.
             return steps
         _step(problem, K, pair[0], pair[1])
     return limit
 
 
 def _gap(problem: _Problem) -> float:
-    """Stopping (KKT): return the largest violation. The problem is solved when it is within tol.
+    """Stopping (KKT): return the worst pair's violation. The problem is solved when it is within tol.
 
     The Karush-Kuhn-Tucker conditions say that at the optimum
 
         alpha = 0  =>  y g >= 1,      0 < alpha < C  =>  y g = 1,      alpha = C  =>  y g <= 1.
 
-    With g - y = E + b they are two rules: E + b >= 0 for a multiplier that can rise, and
-    E + b <= 0 for one that can fall. Some b satisfies them all exactly when highest <= lowest,
-    so we can test for the optimum without knowing b.
+    Take a multiplier whose beta can rise. If y = +1, then alpha < C, so g >= 1. If y = -1, then
+    alpha > 0, so -g <= 1. Both say that g - y, which is E + b, is at least 0. In the same way,
+    E + b <= 0 for one that can fall. So the conditions are
+
+        highest E of those that can fall  <=  -b  <=  lowest E of those that can rise,
+
+    and some b meets them exactly when highest <= lowest. We can test that without knowing b.
 
     Keerthi, Shevade, Bhattacharyya and Murthy, "Improvements to Platt's SMO Algorithm for SVM
     Classifier Design", Neural Computation 13 (2001).
@@ -191,8 +201,8 @@ def _choose_pair(problem: _Problem, K: "_Matrix", diagonal: "_Vector", tol: floa
     """Choice of pair: return i to fall and j to rise, or None once the gap is within tol.
 
     j is the worst violator: it has the lowest error of those that can rise. Any i that can fall
-    and has a higher error violates with it. Unless a bound cuts it short, their step lowers the
-    objective by (Ei - Ej)**2 / (2 eta), and we take the i that promises most.
+    and has an error more than tol higher violates with it. Unless a bound cuts it short, their
+    step (below) lowers the objective by (Ei - Ej)**2 / eta / 2. We take the i that promises most.
 
     Fan, Chen and Lin, "Working Set Selection Using Second Order Information for Training
     Support Vector Machines", JMLR 6 (2005).
@@ -215,7 +225,7 @@ def _choose_pair(problem: _Problem, K: "_Matrix", diagonal: "_Vector", tol: floa
 def _step(problem: _Problem, K: "_Matrix", i: int, j: int) -> None:
     """Step: move beta_j by s and beta_i by -s, with the best s, and update the error cache.
 
-    Put that move into the objective, and it changes by a parabola in s:
+    Any move d changes the objective by E'd + d'K d / 2. For this one, that is a parabola in s:
 
         -(Ei - Ej) s + eta s**2 / 2,  where  eta = Kii + Kjj - 2 Kij.
 
@@ -223,18 +233,19 @@ def _step(problem: _Problem, K: "_Matrix", i: int, j: int) -> None:
     alpha2 += y2 (E1 - E2) / eta, clipped to [L, H], and alpha1 += y1 y2 (old alpha2 - alpha2).
     """
     E, Ki, Kj = problem.E, K[i], K[j]
-    L, H = _segment(problem, i, j)
-    s = _best_on_segment(E[i] - E[j], Ki[i] + Kj[j] - 2.0 * Ki[j], L, H)
+    least, most = _segment(problem, i, j)
+    s = _best_on_segment(E[i] - E[j], Ki[i] + Kj[j] - 2.0 * Ki[j], least, most)
     problem.move(i, -s)
     problem.move(j, s)
     problem.E = [e + s * (rose - fell) for e, rose, fell in zip(E, Kj, Ki)]  # as E = K beta - t
 
 
 def _segment(problem: _Problem, i: int, j: int) -> "tuple[float, float]":
-    """Segment: return L and H, the least and greatest s that keep both multipliers in their boxes.
+    """Segment (L and H): return the least and the most s that keep both multipliers in their boxes.
 
     beta_j + s must lie between low_j and high_j, and beta_i - s between low_i and high_i. The
-    textbook's L and H bound the new alpha2 instead of the move, and its signs make two cases:
+    textbook's L and H are these same two ends, written as the values of alpha2 + y2 s. With C1
+    and C2 for the two rows' own C, its signs make two cases of our one:
 
         y1 != y2:  L = max(0, alpha2 - alpha1),       H = min(C2, C1 + alpha2 - alpha1)
         y1 == y2:  L = max(0, alpha1 + alpha2 - C1),  H = min(C2, alpha1 + alpha2)
@@ -243,36 +254,37 @@ def _segment(problem: _Problem, i: int, j: int) -> "tuple[float, float]":
     return max(low[j] - beta[j], beta[i] - high[i]), min(high[j] - beta[j], beta[i] - low[i])
 
 
-def _best_on_segment(slope: float, eta: float, L: float, H: float) -> float:
-    """Return the s between L and H that minimises -slope s + eta s**2 / 2.
+def _best_on_segment(slope: float, eta: float, least: float, most: float) -> float:
+    """The clip and the end-point rule: return the s on the segment that minimises -slope s + eta s**2 / 2.
 
     With eta > 0 that is the parabola's minimum, clipped to the segment.
 
-    >>> _best_on_segment(2.0, 4.0, L=-1.0, H=1.0), _best_on_segment(2.0, 4.0, L=-1.0, H=0.25)
+    >>> _best_on_segment(2.0, 4.0, -1.0, 1.0), _best_on_segment(2.0, 4.0, -1.0, 0.25)
     (0.5, 0.25)
 
-    The end-point rule, for eta <= 0: duplicate rows make the parabola a line, and a sigmoid
-    kernel can turn it upside down. There is no minimum inside, so the better end wins.
+    With eta <= 0 there is no minimum inside, so the better end wins. Duplicate rows make the
+    parabola a line, and a sigmoid kernel can turn it upside down.
 
-    >>> _best_on_segment(2.0, 0.0, L=-3.0, H=1.0), _best_on_segment(2.0, -4.0, L=-3.0, H=1.0)
+    >>> _best_on_segment(2.0, 0.0, -3.0, 1.0), _best_on_segment(2.0, -4.0, -3.0, 1.0)
     (1.0, -3.0)
     """
     if eta > 0:
-        return min(max(slope / eta, L), H)
-    return min(H, L, key=lambda s: s * (eta * s / 2 - slope))
+        return min(max(slope / eta, least), most)
+    return min(most, least, key=lambda s: s * (eta * s / 2 - slope))
 
 
 def _bias(problem: _Problem) -> float:
     """Bias: return b, which the steps never needed.
 
-    A free multiplier has E + b = 0, so it fixes b = -E. Platt applies that after every step:
+    A free multiplier has E + b = 0, so it fixes b = -E. The textbook applies that after every
+    step, to both multipliers. With E from before the step,
 
         b1 = -E1 - y1 K11 (change in alpha1) - y2 K12 (change in alpha2)
         b2 = -E2 - y1 K12 (change in alpha1) - y2 K22 (change in alpha2)
 
-    are just -E1 and -E2 brought up to date. (His errors include the old b, so his formulas do
-    too.) He takes the one whose multiplier is free; two free ones agree; with neither free he
-    takes their midpoint. We apply the same rules once, at the end, to all the multipliers.
+    are just -E1 and -E2 after it. (Its errors include the bias, so there they read b1 = old b - E1
+    - ..., which is the same number.) It takes the one whose multiplier is free; two free ones
+    agree; with neither free, their midpoint. We apply those rules once, to all the multipliers.
     """
     free = problem.free()
     if free:
@@ -284,6 +296,10 @@ def _bias(problem: _Problem) -> float:
 # ==================================================================================================
 # 3. The Newton step (speed only)
 # ==================================================================================================
+
+_PYPY = sys.implementation.name == "pypy"
+_MICROPYTHON = sys.implementation.name == "micropython"
+_BY_DIST = hasattr(math, "dist") and not _PYPY  # CPython's one vector instruction; PyPy's own loops are faster.
 
 
 def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
@@ -319,8 +335,8 @@ def _add_rows(total: "_Vector", terms: "Iterable[tuple[float, Sequence[float]]]"
 class _Cholesky:
     """Solves A x = b for a symmetric A, by way of a lower triangle T with T T' = A.
 
-    A is given as its rows up to the diagonal. The ridges are added to that diagonal, and keep
-    a singular or indefinite A solvable.
+    A is given as its rows up to the diagonal. The ridges are added to that diagonal, so that a
+    singular A can be solved. An indefinite A gives nonsense, which the caller must notice.
     """
 
     def __init__(self, A: "_Matrix", ridges: "_Vector") -> None:
@@ -391,7 +407,8 @@ def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
 
     One of them, the anchor a, keeps the sum fixed by moving against the others. Their best move
     d solves A d = Ea - E, where Aij = Kij - Kia - Kaj + Kaa: the pair step, with a matrix for
-    eta. Follow d to the first bound, leave that multiplier there, and solve again without it.
+    eta. Follow d to the first bound, leave that multiplier there, and solve again without it,
+    until d is done or the anchor itself meets a bound.
     """
     beta, low, high, E = problem.beta, problem.low, problem.high, problem.E
     free = sorted(problem.free(), key=lambda i: max(low[i] - beta[i], beta[i] - high[i]))  # roomiest first
@@ -419,7 +436,11 @@ def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
 
 
 def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) -> int:
-    """Run SMO until it ends or has cost as much as a Newton step, and then take one. Return the pair steps."""
+    """Run SMO, with a Newton step whenever SMO has cost as much as one. Return the pair steps.
+
+    A pair step passes over the whole set, and a Newton step costs about free**3 / 60 of those
+    visits. After three Newton steps we return anyway, so that fresh violators can join.
+    """
     steps, size = 0, len(K)
     for _ in range(3):
         spent, stride = 0, size // 2 + 1
@@ -433,12 +454,12 @@ def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) 
 
 
 # ==================================================================================================
-# 4. Working sets (speed only)
+# 4. Working sets: SMO on large problems, and when to give up
 # ==================================================================================================
 
 _NEWCOMERS = 24  # violators that join each working set
 _MOST_KEPT = 512  # free multipliers that may stay on from the last one
-_OVERFLOW = "the numbers overflow; use scale=True, or smaller values in X, C, gamma or degree"
+_OVERFLOW = "the numbers overflow; use scale=True, other units for X, or a smaller C, gamma or degree"
 
 
 class _Solver:
@@ -507,7 +528,11 @@ class _Solver:
                 return
 
     def solve(self, tol: float, unit: float, limit: float, report: "Callable[[int, float], object]") -> float:
-        """Run rounds until the gap is within tol or the steps reach limit. Return the gap; both are in units."""
+        """Run rounds until the gap is within tol or the steps reach limit. Return the gap.
+
+        Both tol and the gap are in multiples of `unit`, the size of the scores. The loop always ends:
+        it raises an error once rounding outweighs tol, or once half its rounds have gained nothing.
+        """
         problem, self.tol, self.limit, self.steps = self.problem, tol * unit, limit, 0
         self.kept: list[int] = []  # the free multipliers that stay on from the last working set
         self.K: _Matrix = []  # the kernel matrix among them
@@ -516,16 +541,16 @@ class _Solver:
             gap = _gap(problem) / unit
             rounds, best = rounds + 1, min(best, gap)
             report(self.steps, gap)
-            doubtful = 1000 * self.drift > self.tol
+            doubtful = 1000 * self.drift > self.tol  # The drift is a rough guess, so leave it wide room.
             hopeless = doubtful and 4 * self.noise() > self.tol
-            if rounds == checkpoint:  # Has the later half of our rounds achieved anything?
+            if rounds == checkpoint:  # Since the last one, has either the gap or the objective fallen?
                 objective = (_dot(problem.beta, problem.E) - _dot(problem.beta, self.targets)) / 2
                 hopeless |= gap > tol and best > 0.9 * earlier[0] and objective > earlier[1]
                 checkpoint, earlier = 2 * checkpoint, (best, objective - 1000 * _EPS * abs(objective))
             if hopeless:
                 raise ValueError(
                     f"rounding errors of about {self.noise() / unit:.1g} put tol={tol} out of reach, so the fit "
-                    f"stopped at a gap of {best:.3g}; use scale=True, a smaller C or a larger tol"
+                    f"cannot vouch for its gap of {best:.3g}; use scale=True, a larger tol or a smaller C, if any"
                 )
             if gap <= tol and doubtful:  # Rounding may have faked it: work E out again.
                 self.update([(i, b) for i, b in enumerate(problem.beta) if b], afresh=True)
@@ -537,7 +562,7 @@ class _Solver:
             self.refresh()
 
     def noise(self) -> float:
-        """Estimate the rounding error in a fresh sum of beta_j Kij, by |Kij| <= sqrt(Kii Kjj)."""
+        """Estimate the rounding error in a fresh sum of beta_j Kij, taking sqrt(Kii Kjj) as the size of Kij."""
         terms = [(self.problem.beta[j], Kjj) for j, Kjj in self.diagonal.items() if self.problem.beta[j]]
         largest = max([Kjj for _, Kjj in terms], default=0.0)
         return _EPS * sqrt(largest) * sqrt(sum([beta * Kjj * beta for beta, Kjj in terms]))
@@ -555,7 +580,7 @@ class _Solver:
         return {i: self.problem.E[i] for i in sides[0] + sides[1]}
 
     def improve(self, newcomers: "dict[int, float]") -> _Problem:
-        """Run SMO on the newcomers and those kept, until their gap falls to a fifth. Return their problem."""
+        """Run SMO on the newcomers and those kept, aiming at a fifth of their gap. Return their problem."""
         whole, new = self.problem, sorted(set(newcomers) - set(self.kept))
         members = new + self.kept
         K = self.block(new, members)
@@ -604,7 +629,7 @@ def _shuffled(items: "Iterable[int]", seed: int) -> "list[int]":
 
 
 # ==================================================================================================
-# 5. Kernels
+# 5. Kernels, and the two ways for a solver to keep its scores
 # ==================================================================================================
 # A point is a row as the kernel sees it. We always compare one point with a whole table of them.
 
@@ -682,14 +707,14 @@ class _Sparse:
 
     def dots(self, x: "_Terms", plus: "_Vector | None" = None) -> "_Vector":
         """Return each x.z, by an index from each column to the points that have it."""
-        columns = self.columns or {}
-        for i, z in () if columns else enumerate(self.points):
-            for k, v in z:
-                if k in columns:
-                    columns[k].append((i, v))
-                else:
-                    columns[k] = [(i, v)]
-        self.columns, dots = columns, plus[:] if plus else [0.0] * len(self.points)
+        columns = self.columns
+        if not columns:
+            columns = {}
+            for i, z in enumerate(self.points):
+                for k, v in z:
+                    columns.setdefault(k, []).append((i, v))
+            self.columns = columns  # Only now, so that no other thread sees half an index.
+        dots = plus[:] if plus else [0.0] * len(self.points)
         for k, v in x:
             for i, u in columns.get(k, ()):
                 dots[i] += u * v
@@ -850,7 +875,7 @@ def _plain(value: "Any") -> "Any":
 def _listed(values: "Any", name: str, count: "int | None" = None) -> "list[Any]":
     """Return an argument as a list, which must have an entry for each of `count` rows."""
     try:
-        items = None if isinstance(values, (str, bytes, dict, set)) else iter(_plain(values))
+        items = None if isinstance(values, (str, bytes, dict, set, frozenset)) else iter(_plain(values))
     except TypeError:
         items = None
     if items is None:
@@ -904,6 +929,8 @@ def _read_row(row: "Any", number: int) -> "Any":
 
 
 def _read_weights(sample_weight: "_Weights", count: int) -> "_Vector":
+    if not count:
+        raise ValueError("X has no rows")
     if sample_weight is None:
         return [1.0] * count
     weights = list(_reals(_listed(sample_weight, "sample_weight", count), "sample_weight"))
@@ -996,7 +1023,7 @@ class _Features:
     def read(self, X: "_Rows") -> "list[Any]":
         """Return the rows of X, once they are known to be like the training rows."""
         columns = _frame_columns(X)
-        if columns and self.names and columns != self.names and not self.named:
+        if columns and self.names and columns != [str(name) for name in self.names]:
             raise ValueError(f"X has the columns {_show(columns)}; they must be {_show(self.names)}, in that order")
         rows = _listed(X, "X")
         return rows if self.form == "any" else [self.check(_read_row(row, i), i) for i, row in enumerate(rows)]
@@ -1019,9 +1046,9 @@ class _Features:
                 raise ValueError(f"X[{number}] lacks {_show(lacks)}, which every training row had")
         return row
 
-    def layout(self, rows: "list[Any]") -> "type[_Table]":
+    def layout(self, rows: "list[Any]", kernel: _Kernel) -> "type[_Table]":
         """Choose the faster kind of table for these rows, however the caller wrote them."""
-        if self.form == "any":
+        if callable(kernel.kind):
             return _Dense
         filled = sum([sum(map(bool, row.values() if self.named else row)) for row in rows])
         return _Sparse if 4 * (filled / max(len(rows), 1) + len(self.zero)) + 16 < len(self.shift) else _Dense
@@ -1078,17 +1105,14 @@ class _Examples:
 
     def __init__(self, model: "_Model", X: "_Rows", y: "Any", sample_weight: "_Weights") -> None:
         rows = _listed(X, "X")
-        if not rows:
-            raise ValueError("X has no rows")
         y, weights = model._read_targets(y, _read_weights(sample_weight, len(rows)))
         self.numbers = [i for i, weight in enumerate(weights) if weight]
         self.y, self.weights = [y[i] for i in self.numbers], [weights[i] for i in self.numbers]
-        if model._takes_any_rows():
-            self.features, self.rows = _Features("any", _frame_columns(X), [], []), [rows[i] for i in self.numbers]
-        else:
-            rows = [_read_row(row, i) for i, row in enumerate(rows)]
-            self.features = _find_features([rows[i] for i in self.numbers], _frame_columns(X))
-            self.rows = [self.features.check(rows[i], i) for i in self.numbers]
+        self.features, self.rows = _Features("any", _frame_columns(X), [], []), [rows[i] for i in self.numbers]
+        if not model._takes_any_rows():
+            rows = [_read_row(row, i) for i, row in zip(self.numbers, self.rows)]
+            self.features = _find_features(rows, _frame_columns(X))
+            self.rows = [self.features.check(row, i) for i, row in zip(self.numbers, rows)]
             if self.features.named and callable(model.kernel):
                 raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
         groups: dict[Any, list[int]] = {}
@@ -1113,6 +1137,10 @@ def _find_features(rows: "list[Any]", names: "list[Any] | None") -> _Features:
 # ==================================================================================================
 # 7. Probabilities
 # ==================================================================================================
+
+
+def _machine_count(classes: int) -> int:
+    return classes * (classes - 1) // 2 or 1
 
 
 def _pairs(count: int) -> "list[tuple[int, int]]":
@@ -1141,7 +1169,8 @@ def _fit_sigmoid(scores: "_Vector", signs: "_Vector", weights: "_Vector") -> "_V
         return _dot(weights, [max(z, 0.0) - t * z + log(1 + exp(-abs(z))) for z, t in zip(logits, targets)])
 
     share = _dot(weights, targets)
-    A, B = flat = 0.0, log(share / (1 - share))
+    prior = log(share / (1 - share))
+    A, B = 0.0, prior
     best = loss(A, B)
     for _ in range(100):
         chances = [_logistic(A * score + B) for score in scores]
@@ -1157,7 +1186,7 @@ def _fit_sigmoid(scores: "_Vector", signs: "_Vector", weights: "_Vector") -> "_V
             break
         A, B, best = A + dA, B + dB, loss(A + dA, B + dB)
     if A <= 0:  # The scores tell nothing, and must not be read backwards.
-        return list(flat)
+        return [0.0, prior]
     return [A / spread, B - A * mean / spread]
 
 
@@ -1210,17 +1239,17 @@ class _Training:
 
     def __init__(self, model: "_Model", examples: _Examples, rows: "list[Any]", resume: bool = False) -> None:
         """Learn the scaling and gamma from `rows`. With resume, each solver goes on from its last answer."""
-        kind, self.examples, self.resume = model.kernel, examples, resume
+        kind, gamma, self.examples, self.resume = model.kernel, _plain(model.gamma), examples, resume
         centre = kind == "rbf" or (kind == "linear" and not isinstance(model, OneClassSVM))
         self.features, gammas = examples.features.learn(rows, model.scale, centre)
-        self.kernel = _Kernel(kind, gammas.get(model.gamma, model.gamma), model.degree, model.coef0)
+        self.kernel = _Kernel(kind, gammas.get(gamma, gamma), model.degree, model.coef0)
         if not 0 < self.kernel.gamma < inf:
             raise ValueError(_OVERFLOW)
         self.cache = _Cache(self.kernel, model.cache_size)
         self.solvers: dict[tuple[int, ...], _Solver] = {}
         self.tables: list[_Table] = []  # each group's distinct points
         self.places: list[list[int]] = []  # where each of the group's rows is in that table
-        layout = _Dense if callable(kind) else self.features.layout(examples.rows)
+        layout = self.features.layout(examples.rows, self.kernel)
         for group in examples.groups:
             points = [self.features.point(examples.rows[i], layout) for i in group]
             seen: dict[Any, int] = {}
@@ -1257,7 +1286,7 @@ class _Predictor:
     def table(self) -> "_Table":
         """Return the support vectors as points or, for the linear kernel, each machine's weight vector."""
         if self.built is None:  # Built on first use, which spares tune the time and load the memory.
-            layout = _Dense if callable(self.kernel.kind) else self.features.layout(self.vectors)
+            layout = self.features.layout(self.vectors, self.kernel)
             points = self.vectors[:]  # A small heap has no room for a list that grows.
             for j, row in enumerate(points):
                 points[j] = self.features.point(row, layout)
@@ -1327,7 +1356,6 @@ class _Model:
 
     n_features_in_: int
     support_: "list[int]"  # the support vectors' row numbers in X
-    support_vectors_: "list[Any]"
     gamma_: float
     n_iter_: int  # pair steps, over all machines
     gap_: float  # the largest KKT violation left in any machine
@@ -1373,6 +1401,12 @@ class _Model:
     def save(self, path: "_Path") -> None:
         """Write dumps() to a file. A failure leaves an earlier file whole."""
         _replace_file(path, self.dumps().encode("utf-8"))
+
+    @property
+    def support_vectors_(self) -> "list[Any]":
+        """The rows that support_ numbers, unscaled."""
+        predictor = self._fitted(AttributeError)
+        return [row if predictor.features.form == "any" else row.copy() for row in predictor.vectors]
 
     @property
     def dual_coef_(self) -> "_Matrix":
@@ -1430,7 +1464,7 @@ class _Model:
 
     def _train(self, training: _Training, weights: "_Vector") -> "dict[int, float]":
         """Fit with these weights, which may be zero. Return the last machine's scores, less its bias, by row."""
-        examples, run = training.examples, _Run(self, len(_pairs(len(training.tables))) or 1)
+        examples, run = training.examples, _Run(self, _machine_count(len(training.tables)))
         machines = self._machines(training, weights, run)
         used = {i for machine in machines for i, _ in machine.terms}
         support = [i for group in examples.groups for i in group if i in used]
@@ -1446,7 +1480,7 @@ class _Model:
 
     def _install(self, predictor: _Predictor, classes: "list[Any]", support: "list[int]") -> None:
         self._fitted_with, self._predictor = self._settings(), predictor
-        self.support_, self.support_vectors_, self.cv_results_ = support, predictor.vectors, []
+        self.support_, self.cv_results_ = support, []
         self.n_features_in_, self.gamma_ = len(predictor.features.shift), predictor.kernel.gamma
         if isinstance(self, SVC):
             self.classes_ = classes
@@ -1510,12 +1544,10 @@ class SVC(_Model):
     def score(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights" = None) -> float:
         """Return the share of rows that predict gets right."""
         predicted = self.predict(X)
-        true = _read_labels(y, "y", len(predicted))
-        if not true:
-            raise ValueError("X has no rows")
+        weights, true = _read_weights(sample_weight, len(predicted)), _read_labels(y, "y", len(predicted))
         if isinstance(true[0], str) != isinstance(predicted[0], str):
             raise TypeError(f"y[0] is {_show(true[0])}, but the classes are {_show(self.classes_)}")
-        return _accuracy(true, predicted, _read_weights(sample_weight, len(true)))
+        return _accuracy(true, predicted, weights)
 
     def _answers(self, scores: "Iterable[_Vector]") -> "list[Any]":
         calibrated = self._predictor.machines[0].sigmoid
@@ -1626,8 +1658,6 @@ class SVR(_Model):
     def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
         """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
         predicted = self.predict(X)
-        if not predicted:
-            raise ValueError("X has no rows")
         true, weights = self._read_targets(y, _read_weights(sample_weight, len(predicted)))
         return _r_squared(true, predicted, weights)
 
@@ -1671,7 +1701,7 @@ class OneClassSVM(_Model):
 
     def decision_function(self, X: "_Rows") -> "_Vector":
         """Return a score for each row: zero or more inside the boundary, negative outside."""
-        return [scores[0] for scores in self._fitted().scores(X)]
+        return self._answers(self._fitted().scores(X))
 
     def predict(self, X: "_Rows") -> "list[int]":
         """Return +1 for each row that is like the training rows, and -1 for each that is novel."""
@@ -1684,7 +1714,7 @@ class OneClassSVM(_Model):
         size = max(map(abs, solver.problem.E)) or 1.0
         machine = run.machine(solver, training.examples.groups[0], min(size, 1.0))
         # Rows on the boundary score 0, give or take the gap and rounding. Make them all inliers.
-        machine.bias += _gap(solver.problem) + 256 * _EPS * size + 4 * solver.drift
+        machine.bias += min(_gap(solver.problem), solver.tol) + 256 * _EPS * size + 4 * solver.drift
         return [machine]
 
 
@@ -1797,27 +1827,25 @@ def _default_points(model: "SVC | SVR", examples: _Examples, gamma: float) -> "l
 
 
 def _cross_validate(
-    model: _Model, examples: _Examples, points: "list[_Record]", folds: "list[list[int]]", map: "Any"
+    model: "SVC | SVR", examples: _Examples, points: "list[_Record]", folds: "list[list[int]]", map: "Any"
 ) -> "list[Any]":
     """Return each point's held-out predictions, or the message of the error that stopped it.
 
     Points that differ only in C make one job, and so do their folds if they have the same kernel.
     """
-    families: list[tuple[_Record, list[int]]] = []
+    families: dict[str, list[int]] = {}
     for k, point in enumerate(points):
-        rest = dict(point, C=1.0, verbose=False)
-        if rest not in [other for other, _ in families]:
-            families.append((rest, []))
-        next(members for other, members in families if other == rest).append(k)
+        families.setdefault(repr([point[name] for name in sorted(point) if name != "C"]), []).append(k)
     jobs, owners = [], []
-    for rest, members in families:
-        fitter = _varied(model, rest)
-        fitter._read_targets(examples.y, examples.weights)  # Refuses a class_weight with the wrong keys.
+    for members in families.values():
+        fitter = _varied(model, points[members[0]]).set_params(verbose=False)
+        if "class_weight" in points[0] and not all(fitter._read_targets(examples.y, examples.weights)[1]):
+            raise ValueError("a class_weight in the grid cannot be 0, since every point is scored on the same rows")
         if (callable(fitter.kernel), fitter._takes_any_rows()) != (callable(model.kernel), model._takes_any_rows()):
             raise ValueError("the grid cannot switch to or from a kernel function, or switch scale under one")
         same = not fitter.scale and (callable(fitter.kernel) or not isinstance(fitter.gamma, str))
         for some in [folds] if same and fitter.kernel != "linear" else [[fold] for fold in folds]:
-            jobs.append((fitter, examples, [points[k].get("C", model.get_params()["C"]) for k in members], some))
+            jobs.append((fitter, examples, [points[k].get("C", model.C) for k in members], some))
             owners.append(members)
     outcomes: list[Any] = [[None] * len(examples.rows) for _ in points]
     done = 0
@@ -1958,7 +1986,7 @@ def _written(parameters: "_Record") -> "_Record":
 
 def _dumps(model: _Model) -> str:
     predictor = model._fitted()
-    features, vectors = predictor.features, model.support_vectors_
+    features, vectors = predictor.features, predictor.vectors
     if features.named:
         vectors = [sorted([[features.columns[name], v] for name, v in row.items()]) for row in vectors]
     document = {
@@ -2114,7 +2142,7 @@ def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR 
     good = all([type(i) is int and i >= 0 for i in support]) and len(set(support)) == len(support) == len(vectors)
     _require(good, f'"support" must be {len(vectors)} distinct row numbers')
 
-    records, count = _field(document, "machines", (list,)), len(classes) * (len(classes) - 1) // 2 or 1
+    records, count = _field(document, "machines", (list,)), _machine_count(len(classes))
     _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
     machines = [_read_machine(record, len(vectors), settings.get("probability", False)) for record in records]
     kernel = _Kernel(model.kernel, _checked("gamma", _field(document, "gamma", _NUMBER)), model.degree, model.coef0)

@@ -267,7 +267,7 @@ def test_a_huge_C_or_unscaled_rows_take_tens_of_steps(unit, C, tol):
 
 
 def test_a_tol_below_rounding_ends_with_an_error_that_names_the_gap():
-    with pytest.raises(ValueError, match="gap of .* scale=True, a smaller C or a larger tol"):
+    with pytest.raises(ValueError, match="gap of .* scale=True, a larger tol or a smaller C"):
         exact(tol=1e-14).fit([[0], [1e4], [2e4], [3e4]], [0, 1, 0, 1])
     with pytest.raises(ValueError, match="gap of"):  # A zero diagonal hides the noise, so only the stall shows.
         SVC(kernel=lambda a, b: -math.dist(a, b), tol=1e-30).fit(*blobs())
@@ -334,8 +334,9 @@ def test_with_no_free_multiplier_the_bias_is_the_midpoint():
 
 
 def test_rows_and_classes_of_zero_weight_are_dropped():
-    model = exact().fit([[9]] + X4, [0] + y4, [0, 1, 1, 1, 1])
-    assert (line(model), model.support_, model.gamma_) == ([1, -2], [2, 3], exact().fit(X4, y4).gamma_)
+    for first in 9, math.nan:
+        model = exact().fit([[first]] + X4, [0] + y4, [0, 1, 1, 1, 1])
+        assert (line(model), model.support_, model.gamma_) == ([1, -2], [2, 3], exact().fit(X4, y4).gamma_)
     for model in exact().fit(X6, y6, [0, 0, 1, 1, 1, 1]), exact(class_weight={"a": 0}).fit(X6, y6):
         assert model.predict([[4], [9]]) == model.classes_ == ["b", "c"]
 
@@ -382,6 +383,8 @@ def test_a_frame_in_another_order_is_refused(kernel):
     assert model.predict(frame) == model.predict(frame.values) == list("xxyy")
     with pytest.raises(ValueError, match="in that order"):
         model.predict(frame[["b", "a"]])
+    with pytest.raises(ValueError, match="in that order"):
+        SVC().fit([{0: 1}, {1: 1}], [0, 1]).predict(pd.DataFrame([[0, 1]], columns=[1, 0]))
 
 
 def test_the_model_keeps_its_scaling():
@@ -469,6 +472,10 @@ def test_one_class_flags_at_most_a_share_nu(kernel, nu):
     assert model.predict(X).count(-1) <= nu * 200 <= len(model.support_)
 
 
+def test_one_class_stopped_early_still_flags_a_far_row():
+    assert OneClassSVM(nu=0.1, max_iter=1).fit(blobs(200)[0]).predict([[50, 50, 50]]) == [-1]
+
+
 def test_a_small_nu_or_tiny_targets_do_not_hide_behind_tol():
     X, y = wave()
     rough, fine = (scores(OneClassSVM(nu=1e-5, tol=tol).fit(X), X) for tol in (1e-3, 1e-9))
@@ -546,6 +553,12 @@ def test_parameters_set_after_a_fit_wait_for_the_next():
     before = model.dumps(), model.decision_function(X6), model.predict(X6)
     model.set_params(kernel="linear", probability=True, gamma=9)
     assert (model.dumps(), model.decision_function(X6), model.predict(X6)) == before
+
+
+def test_changing_the_support_vectors_does_not_change_the_model():
+    model = exact().fit(X4, y4)
+    model.support_vectors_[0][0] = 99
+    assert line(model) == [1, -2]
 
 
 def test_any_iterable_will_do_and_score_takes_weights():
@@ -788,6 +801,10 @@ def test_tune_suits_the_units_and_never_falls_below_the_models_own_settings(mode
     assert loads(best.dumps()).cv_results_ == best.cv_results_
 
 
+def test_tune_drops_a_class_of_zero_weight_as_fit_does():
+    assert tune(SVC(class_weight={2: 0}), *blobs(classes=3), grid={}).classes_ == [0, 1]
+
+
 def test_tune_prefers_the_smoother_model_on_a_tie():
     best = tune(SVC(), *blobs(spread=0.05), grid={"C": [100, 1, 10], "gamma": [1, 0.1]})
     assert {score for _, score in best.cv_results_} == {1} and (best.C, best.gamma) == (1, 0.1)
@@ -825,6 +842,7 @@ def test_tune_copes_with_a_class_of_one_row(probability):
         (SVC(), {"grid": {"C": []}}, "no values"),
         (SVC(), {"grid": {"C": [1, -1]}}, "C is -1"),
         (SVC(), {"grid": {"class_weight": [{"z": 2}]}}, "key 'z'"),
+        (SVC(), {"grid": {"class_weight": [{"a": 0}]}}, "cannot be 0"),
         (SVC(), {"grid": {"kernel": [dot]}}, "kernel function"),
         (SVC(), {"score": "f1"}, "score is 'f1'"),
     ],

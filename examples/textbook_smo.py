@@ -40,6 +40,7 @@ class SimplifiedSMO:
     def __init__(self, X: list[list[float]], y: list[float]) -> None:
         self.y, self.K = y, [[dot(x, z) for z in X] for x in X]
         self.alpha, self.b, self.steps = [0.0] * len(X), 0.0, 0
+        self.shown: set[str] = set()
 
     def error(self, i: int) -> float:
         """Return E = g(x) - y, where g(x) = sum_j alpha_j y_j K(x_j, x) + b."""
@@ -81,9 +82,10 @@ class SimplifiedSMO:
 
         self.alpha[i], self.alpha[j] = new1, new2
         self.steps += 1
-        if self.steps <= 6:
+        if self.steps <= 4 or rule not in self.shown:  # the first steps, and the first use of each rule
+            self.shown.add(rule)
             print(
-                f"  rows {i:2} and {j:2}: L = {L:.3f}, H = {H:.3f}, eta = {eta:6.2f}, alpha2 {a2:.3f} -> {new2:.3f},"
+                f"  step {self.steps:2}, rows {i:2} and {j:2}: L = {L:.3f}, H = {H:.3f}, eta = {eta:6.2f}, alpha2 {a2:.3f} -> {new2:.3f},"
                 f" b1 = {b1:6.3f}, b2 = {b2:6.3f}, take {rule}"
             )
         return True
