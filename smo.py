@@ -874,6 +874,8 @@ def _plain(value: "Any") -> "Any":
 
 def _listed(values: "Any", name: str, count: "int | None" = None) -> "list[Any]":
     """Return an argument as a list, which must have an entry for each of `count` rows."""
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray(), or dict rows")
     try:
         items = None if isinstance(values, (str, bytes, dict, set, frozenset)) else iter(_plain(values))
     except TypeError:
@@ -1058,7 +1060,7 @@ class _Features:
             return row
         shift, divisor = self.shift, self.divisor
         if not self.named:
-            return layout.pack([(v - s) / d for v, s, d in zip(row, shift, divisor)])
+            return layout.pack([(row[k] - shift[k]) / divisor[k] for k in range(len(row))])
         entries, columns, new = self.zero.copy(), self.columns, 0.0
         for name, v in row.items():
             k = columns.get(name)
@@ -1682,7 +1684,7 @@ class SVR(_Model):
 class OneClassSVM(_Model):
     """Novelty detection: learns where the training rows lie. Beside the parameters at the top of this file:
 
-        nu  at most this share of the training rows is flagged, and at least this share supports the boundary
+        nu  at most this share of the training rows, by weight, is flagged; at least as much supports the boundary
 
     >>> OneClassSVM(nu=0.1, gamma=0.1).fit([[0], [1], [2], [3], [4]]).predict([[2], [9]])
     [1, -1]
@@ -1754,7 +1756,7 @@ def tune(
     'rbf'
     """
     if not isinstance(model, (SVC, SVR)):
-        raise TypeError(f"tune needs an SVC or an SVR, whose answers it can score, not {_show(model)}")
+        raise TypeError(f"tune needs smo's own SVC or SVR, whose answers it can score, not {_show(model)}")
     if not (score is None or callable(score)):
         raise TypeError(f"score is {_show(score)}; it must be a function of the true and the predicted values")
     model._settings()

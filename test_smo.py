@@ -835,7 +835,7 @@ def test_tune_copes_with_a_class_of_one_row(probability):
 @pytest.mark.parametrize(
     ("model", "options", "message"),
     [
-        (OneClassSVM(), {}, "SVC or an SVR"),
+        (OneClassSVM(), {}, "SVC or SVR"),
         (SVC(), {"folds": 1}, "folds is 1"),
         (SVC(), {"grid": {"c": [1]}}, "no parameter 'c'"),
         (SVC(), {"grid": {"C": 1}}, "must be a list"),

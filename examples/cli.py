@@ -34,6 +34,10 @@ def note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
+def shortened(items: list[str]) -> str:
+    return ", ".join(items[:20]) + ", ..." * (len(items) > 20)
+
+
 def train(args: argparse.Namespace) -> None:
     check_destination(args.model, args.data)
     data, layout = datafile.read(args.data), None
@@ -56,6 +60,10 @@ def train(args: argparse.Namespace) -> None:
         given["class_weight"] = {label_like(key, y): weight for key, weight in given["class_weight"].items()}
     if args.tune and task == "novelty":
         raise ValueError("--tune needs answers to score, which --task novelty does not have")
+    if args.tune:
+        if "C" in given or "gamma" in given:
+            raise ValueError("--tune chooses C and gamma, so leave out --C and --gamma")
+        note("Tuning takes up to 500 fits.")
     model.set_params(**given)
     model = smo.tune(model, X, y) if args.tune else model.fit(X, y)
     save(model, layout, args.model)
@@ -63,10 +71,13 @@ def train(args: argparse.Namespace) -> None:
     note(f"Trained {model.set_params(verbose=False)!r} on {len(X)} rows: {len(model.support_)} support vectors.")
     if layout:
         features = [name for name in layout.names if name in layout.numbers or name in layout.categories]
-        listing = ", ".join(name + " (text)" * (name in layout.categories) for name in features[:20])
-        note(f"Target: {layout.target or 'none'}. Columns: {listing}{', ...' * (len(features) > 20)}.")
+        listing = shortened([name + " (text)" * (name in layout.categories) for name in features])
+        note(f"Target: {layout.target or 'none'}. Columns: {listing}.")
     if isinstance(model, smo.SVC):
-        note(f"Classes: {', '.join(map(str, model.classes_[:20]))}{', ...' * (len(model.classes_) > 20)}.")
+        counts = Counter(y)
+        note(f"Classes: {shortened([f'{label} ({counts[label]} rows)' for label in model.classes_])}.")
+        if 10 * min(counts.values()) < max(counts.values()) and not model.class_weight:
+            note("Some classes are rare. If they matter, try --class-weight balanced.")
     if model.cv_results_:
         note(f"Cross-validated {'R^2' if task == 'regress' else 'accuracy'}: {model.cv_results_[0][1]:.4f}.")
     if not model.converged_:
@@ -77,19 +88,20 @@ def train(args: argparse.Namespace) -> None:
 def training_set(rows: Rows, layout: Layout | None, args: argparse.Namespace) -> tuple[list[Any], list[Any], str]:
     """Return the complete rows, their answers, and the task that these call for."""
     answers = rows.answers or []
-    numeric = args.task == "regress" or (datafile.holds_numbers(answers) and not (layout and layout.text_target))
+    as_text = bool(layout and layout.text_target)
+    padded = any(cell.isdecimal() and cell != str(int(cell)) for cell in answers)  # codes such as 007
+    numeric = args.task == "regress" or (datafile.holds_numbers(answers) and not as_text and not padded)
+    hint = "; correct it, or name that column in --text" if layout and args.task != "regress" else ""
     X, cells = [], []
     for k, row in enumerate(rows.rows):
         if args.task != "novelty":
             where = f"{args.data}, line {rows.lines[k]}, " + (f"column {layout.target}" if layout else "label")
-            if datafile.is_missing(answers[k]):
+            if not answers[k] or (datafile.is_missing(answers[k]) and not as_text):
                 if args.drop_missing:
                     continue
                 raise ValueError(f"{where}: the answer is missing; fill it in, or add --drop-missing to skip such rows")
             if numeric and datafile.number(answers[k]) is None:
-                raise ValueError(
-                    f"{where}: the answer {answers[k]!r} is not a plain number" + " (see --text)" * bool(layout)
-                )
+                raise ValueError(f"{where}: the answer {answers[k]!r} is not a plain number" + hint)
         if row is not None:
             X.append(row)
             cells += answers[k : k + 1]
@@ -108,12 +120,11 @@ def training_set(rows: Rows, layout: Layout | None, args: argparse.Namespace) ->
     if args.task is None and len(set(values)) > 10:
         raise ValueError(f"the target has {len(set(values))} different numbers; add --task regress or --task classify")
     whole = all(value.is_integer() and abs(value) < 2**53 for value in values)
-    return X, [int(value) if whole else repr(value) for value in values], "classify"
+    return X, [int(value) for value in values] if whole else cells, "classify"
 
 
 def same_label(cell: str, label: Any) -> bool:
-    value = datafile.number(cell)
-    return cell.casefold() == str(label).casefold() or (value is not None and value == datafile.number(str(label)))
+    return cell.casefold() == str(label).casefold() or bool(datafile.number(cell) == label)
 
 
 def label_like(cell: str, labels: list[Any]) -> Any:
@@ -157,6 +168,9 @@ def rows_for(document: dict[str, Any], args: argparse.Namespace) -> Rows:
     if isinstance(data, datafile.SparseData):
         if not numbered:
             raise ValueError(f"{args.data} is LIBSVM data, but {args.model} was trained on a table")
+        new = sorted({index for row in data.rows for index in row} - set(names))
+        if new:
+            note(f"The model has no feature with the index {shortened([str(index) for index in new])}.")
         return Rows(data.lines, data.rows, data.labels)
     if "table" in document:
         try:
@@ -230,7 +244,10 @@ def gamma(text: str) -> str | float:
 
 def class_weight(text: str) -> str | dict[str, float]:
     items = [item.rsplit("=", 1) for item in text.split(",")]
-    return text if text == "balanced" else {label.strip(): float(weight) for label, weight in items}
+    try:
+        return text if text == "balanced" else {label.strip(): float(weight) for label, weight in items}
+    except ValueError:
+        raise argparse.ArgumentTypeError("write balanced, or weights such as yes=5,no=1") from None
 
 
 class Parser(argparse.ArgumentParser):
@@ -304,4 +321,5 @@ def main(argv: list[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.exit(main())

@@ -24,6 +24,7 @@ class Layout:
     numbers: list[str]
     categories: dict[str, list[str]]
     text_target: bool = False  # whether the answers are labels even if most look like numbers
+    decimal_comma: bool = False
 
 
 @dataclass
@@ -50,19 +51,26 @@ def has_header(table: Table) -> bool:
     columns = [column(table, k, True) for k in range(len(first))]
     numeric = [name for name, cells in zip(first, columns) if holds_numbers(cells)]
     words = [is_word(name) for name in numeric if name]
-    if words and all(words):
+    if (words and all(words)) or (len(first) > 2 and first == ["", *map(str, range(len(first) - 1))]):
         return True
     texts = [(name, cells) for name, cells in zip(first, columns) if not holds_numbers(cells) and is_word(name)]
     alone = [name.casefold() not in map(str.casefold, cells) for name, cells in texts if not all_different(cells)]
     if not numeric:
         return all(alone)
-    if any(words) or (alone and all(alone)) or (len(first) > 3 and first[:-1] == list(map(str, range(len(first) - 1)))):
+    if any(words) or (alone and all(alone)) or counts_up(numeric, table):
         raise ValueError(
             f"{table.path}, line {table.lines[0]}: this could be a header or a row of data"
             + "".join([f" with {name!r} in column {first.index(name) + 1}" for name in numeric if is_word(name)][:1])
             + "; say --header or --no-header"
         )
     return False
+
+
+def counts_up(cells: list[str], table: Table) -> bool:
+    """Say whether the first row's numbers look like names, such as years or wavelengths, above unlike values."""
+    values = [int(cell) for cell in cells if cell.isdecimal()]
+    rising = len(values) == len(cells) > 2 and all(a < b for a, b in zip(values, values[1:]))
+    return rising and (values == list(range(len(values))) or any("." in cell for cell in table.rows[1]))
 
 
 def all_different(cells: list[str]) -> bool:
@@ -106,7 +114,10 @@ def learn(table: Table, header: bool | None, target: str | None, ignore: list[st
     if header and not table.rows[0][0]:
         skipped.add(0)  # pandas and R write row numbers under no name
     layout, identifiers = Layout(names, header, names[answers[0]] if answers else None, [], {}), []
-    layout.text_target = any(k in as_text for k in answers)
+    layout.text_target, layout.decimal_comma = any(k in as_text for k in answers), table.decimal_comma
+    for cells in [column(table, k, header) for k in answers if k not in as_text]:
+        if all_different(cells) and not holds_numbers(cells):
+            raise ValueError(f"nearly every value of the target, {layout.target!r}, is different; choose --target")
     for k, name in enumerate(names):
         cells = column(table, k, header)
         if k in skipped or k in answers:
@@ -121,7 +132,10 @@ def learn(table: Table, header: bool | None, target: str | None, ignore: list[st
     if identifiers:
         option = " ".join(f"--ignore {shlex.quote(name)}" for name in identifiers)
         names = [f"{name!r}" for name in identifiers]
-        raise ValueError(f"{table.path}: nearly every value in column {', '.join(names)} is different; add {option}")
+        raise ValueError(
+            f"{table.path}: nearly every value in column {', '.join(names)} is different, which cannot help"
+            f" to predict {layout.target or 'novelty'}; add {option}"
+        )
     if not layout.numbers and not layout.categories:
         raise ValueError(f"{table.path} has no column left to learn from")
     return layout
@@ -132,7 +146,9 @@ def locate(table: Table, layout: Layout, header: bool | None) -> tuple[bool, dic
     needed, first = layout.numbers + list(layout.categories), table.rows[0]
     if header is None and layout.header:
         cells = {cell.casefold() for cell in first}
-        header = any(name.casefold() in cells and is_word(name) for name in [*needed, layout.target or ""])
+        known = [name for name in [*needed, layout.target or ""] if name and name.casefold() in cells]
+        header = any(map(is_word, known)) or set(known) >= set(needed) or all(map(is_word, first))
+        header = header and bool(known or layout.numbers)
     elif header is None:
         header = len(table.rows) > 1 and has_header(table)
     if header and layout.header:
@@ -141,17 +157,19 @@ def locate(table: Table, layout: Layout, header: bool | None) -> tuple[bool, dic
         if missing:
             raise ValueError(f"{table.path} has no column {', '.join(map(repr, missing))}, which the model needs")
         return True, {name: k for name, k in found.items() if k is not None}
-    names = [name for name in layout.names if name != layout.target or len(first) == len(layout.names)]
-    if len(first) != len(names):
+    start = int(header and not first[0])  # Leave out row numbers, which have no name.
+    names = [name for name in layout.names if name != layout.target or len(first) - start == len(layout.names)]
+    if len(first) - start != len(names):
         raise ValueError(
             f"{table.path} has {len(first)} columns and no names that the model knows, so it needs {len(names)}"
             + (f", or {len(names) + 1} with the answers" if layout.target else "")
         )
-    return header, {name: k for k, name in enumerate(names)}
+    return header, {name: k for k, name in enumerate(names, start)}
 
 
 def encode(table: Table, layout: Layout, header: bool, places: dict[str, int], drop_missing: bool) -> Rows:
     """Turn a table's cells into rows."""
+    table.decimal_comma |= layout.decimal_comma
     result, known = Rows(table.lines[header:], [], None), {name: set(v) for name, v in layout.categories.items()}
     for line, cells in zip(result.lines, table.rows[header:]):
         row, complete = {}, True
@@ -179,9 +197,9 @@ def encode(table: Table, layout: Layout, header: bool, places: dict[str, int], d
 
 
 def complaint(cell: str, name: str) -> str:
+    quoted = shlex.quote(name)
     if is_missing(cell):
-        return "the number is missing; fill it in, or add --drop-missing to skip such rows"
+        return f"the number is missing; add --drop-missing to skip such rows, or train with --ignore {quoted}"
     if NUMBER_LIKE.fullmatch(cell):
         return f"{cell!r} is not a plain number; write it like 1234.5, with no unit or thousands separator"
-    quoted = shlex.quote(name)
     return f"{cell!r} is not a number; correct it, or train with --ignore {quoted} or --text {quoted}"

@@ -86,6 +86,8 @@ def from_sklearn(fitted: Any) -> Model:
     labels = svm.classes_.tolist() if SKLEARN_TYPES[name] == "SVC" else []
     if not all(type(label) in (str, int, bool, float) for label in labels):
         raise ValueError(f"cannot convert labels such as {labels[0]!r}")
+    if labels and len(labels) != svm.dual_coef_.shape[0] + 1:
+        raise ValueError(f"cannot convert a {name} with a class of zero weight, whose labels scikit-learn mixes up")
     sign = -1 if len(labels) == 2 else 1  # With two classes, scikit-learn flips LIBSVM's signs.
     shared = set(getattr(smo, SKLEARN_TYPES[name])().get_params()) - {"verbose", "probability"}
     parameters = {key: value for key, value in svm.get_params().items() if key in shared}

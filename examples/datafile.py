@@ -19,7 +19,8 @@ NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 NUMBER_LIKE = re.compile(r"[-+\N{MINUS SIGN}($€£ ]*[.,]?\d[\d.,' ]*([eE][-+]?\d+)?[- %$€£)]*")  # such as $1,200
 WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?(?!(st|nd|rd|th)$)[^\W\d][^\d ]{0,5}|[-+]?\d[\d.,]* ?°.?")  # such as 3.5 kg
 SURE_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # 1,234 could be either
-LIBSVM_ROW = re.compile(r"([^\s:,;]+\s+)?(\d+:[^\s:]+\s*)+")
+THOUSANDS_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d\d0")
+LIBSVM_ROW = re.compile(r"([^\s:,;]+\s+)?(qid:\d+\s+)?(\d+:[^\s:]+\s*)+")
 
 
 @dataclass
@@ -56,7 +57,7 @@ def is_missing(cell: str) -> bool:
 
 def holds_numbers(cells: list[str]) -> bool:
     """Say whether a column is meant as numbers, so that the odd word in it is a mistake and no category."""
-    present = [cell for cell in cells if not is_missing(cell)]
+    present = [cell for cell in cells if not is_missing(cell) and any(map(str.isalnum, cell))]
     numbers = [cell for cell in present if NUMBER_LIKE.fullmatch(cell) or WITH_UNIT.fullmatch(cell)]
     return bool(present) and 2 * len(numbers) >= len(present)
 
@@ -66,7 +67,7 @@ def read_text(path: str | Path) -> str:
         return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+        raise ValueError(f"{path}, line {line}: this is not UTF-8 text; unpack it, or save it as UTF-8") from None
 
 
 def read(path: str | Path) -> Table | SparseData:
@@ -97,7 +98,7 @@ def read_pairs(words: list[str], place: str) -> dict[int, float]:
 def read_libsvm(path: str, lines: list[tuple[int, str]]) -> SparseData:
     data = SparseData(path, [], [], [])
     for n, line in lines:
-        words = line.split()
+        words = [word for word in line.split() if not word.startswith("qid:")] or [""]
         if not data.rows and ":" not in line and number(words[0]) is None:
             continue  # a title
         data.lines.append(n)
@@ -118,18 +119,40 @@ def read_table(path: str, text: str) -> Table:
     if not rows:
         raise ValueError(f"{path} holds no data")
     width, _ = usual_width(rows)
-    while len(rows) > 1 and is_title(rows[0][1], width):
-        del rows[0]
+    while width > 1 and not any(cells[width - 1 :] != [""] for _, cells in rows if len(cells) == width):
+        width -= 1  # a separator at the end of each line
+        rows = [(line, cells if any(cells[width:]) else cells[:width]) for line, cells in rows]
+    rows = without_titles(path, rows, width)
     for line, cells in rows:
         if len(cells) < width or any(cells[width:]):
             hint = "; quote any cell that holds a comma" if separator == "," and len(cells) > width else ""
             raise ValueError(f"{path}, line {line}: {len(cells)} cells, where most lines have {width}{hint}")
-    used = [k for k in range(width) if any(cells[k] for _, cells in rows)]
-    table = [cells[: used[-1] + 1] for _, cells in rows]
+    lines, table = [line for line, _ in rows], [cells[:width] for _, cells in rows]
+    for k, column in enumerate(zip(*table), 1):  # Whatever writes 950 would write 1.2, unless 1.200 is 1200.
+        doubtful = [(line, cell) for line, cell in zip(lines, column) if THOUSANDS_POINT.fullmatch(cell)]
+        alike = all(cell[-4:-3] == "." for cell in column if "." in cell)
+        if separator == ";" and doubtful and alike and any(map(str.isdecimal, column)):
+            line, cell = doubtful[0]
+            raise ValueError(f"{path}, line {line}, column {k}: {cell!r} may have a thousands point; remove it")
     every = {cell for cells in table for cell in cells}
     points = any("." in cell and NUMBER.fullmatch(cell) for cell in every)
-    commas = not points and any(map(SURE_DECIMAL_COMMA.fullmatch, every))
-    return Table(path, [line for line, _ in rows], table, commas)
+    return Table(path, lines, table, not points and any(map(SURE_DECIMAL_COMMA.fullmatch, every)))
+
+
+def without_titles(path: str, rows: list[tuple[int, list[str]]], width: int) -> list[tuple[int, list[str]]]:
+    """Drop the lines above the table, without taking an odd header for one of them."""
+    for k, ((line, cells), (_, below)) in enumerate(zip(rows, rows[1:])):
+        comment, above_data = cells[0].startswith("#"), any(NUMBER_LIKE.fullmatch(cell) for cell in below)
+        if comment and above_data and cells[1:]:  # NumPy writes its header as a comment.
+            cells = cells[1:] if cells[0] == "#" and len(cells) > width else [cells[0].lstrip("# "), *cells[1:]]
+        if not is_title(cells, width) and (above_data or not comment or k == len(rows) - 2):
+            return [(line, cells), *rows[k + 1 :]]
+        if above_data and len(below) == width and len(cells) == width - 1 > 1:
+            numbers = [row[0] for _, row in rows[k + 1 :]]
+            if not (all(map(str.isdecimal, numbers)) and len(set(numbers)) == len(numbers)):
+                raise ValueError(f"{path}, line {line}: a title, or a header one name short; delete or complete it")
+            return [(line, ["", *cells]), *rows[k + 1 :]]  # R gives its row numbers no name.
+    return rows[-1:]
 
 
 def split(path: str, text: str, separator: str, strict: bool, limit: int = -1) -> list[tuple[int, list[str]]]:
@@ -164,4 +187,6 @@ def is_title(cells: list[str], width: int) -> bool:
     filled = [cell for cell in cells if cell]
     if len(cells) == width:  # A spreadsheet pads its title with empty cells.
         return width > 1 and filled == cells[:1] and number(cells[0]) is None
-    return 2 * sum(number(cell) is not None for cell in filled) <= len(filled) and number(filled[0]) is None
+    return all(number(cell) is None for cell in filled[:1]) and 2 * sum(
+        map(bool, map(NUMBER.fullmatch, filled))
+    ) <= len(filled)

@@ -14,17 +14,22 @@ from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin, Regressor
 from sklearn.utils.metaestimators import available_if
 
 
+def rows(X: Any) -> Any:
+    """Pass a sparse matrix as dict rows, and anything else as it is."""
+    return [dict(zip(*row)) for row in zip(X.tolil().rows, X.tolil().data)] if hasattr(X, "tolil") else X
+
+
 class Adapter(BaseEstimator):  # type: ignore[misc]
     def __init__(self, model: Any) -> None:
         self.model = model
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Adapter:
-        self.model_ = clone(self.model).fit(X, y, sample_weight)
+        self.model_ = clone(self.model).fit(rows(X), y, sample_weight)
         self.n_features_in_ = self.model_.n_features_in_
         return self
 
     def predict(self, X: Any) -> Any:
-        return np.array(self.model_.predict(X))
+        return np.array(self.model_.predict(rows(X)))
 
 
 class Regressor(RegressorMixin, Adapter):  # type: ignore[misc]
@@ -35,7 +40,7 @@ class Detector(OutlierMixin, Adapter):  # type: ignore[misc]
     """Wraps an smo.OneClassSVM."""
 
     def decision_function(self, X: Any) -> Any:
-        return np.array(self.model_.decision_function(X))
+        return np.array(self.model_.decision_function(rows(X)))
 
 
 class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
@@ -49,4 +54,4 @@ class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
 
     @available_if(lambda self: self.model.probability)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
-        return np.array(self.model_.predict_proba(X))
+        return np.array(self.model_.predict_proba(rows(X)))

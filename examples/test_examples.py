@@ -137,6 +137,10 @@ def changed(line, column, cell):
         ([["Survey of 2024", " by hand"], []] + TABLE, {}),
         ([["Survey", "", "", ""]] + TABLE, {"delimiter": ";"}),
         ([row + [""] for row in TABLE], {}),
+        (TABLE[:1] + [row + [""] for row in TABLE[1:]], {}),
+        (TABLE[:1] + [[i, *row] for i, row in enumerate(TABLE[1:])], {"delimiter": " "}),
+        (changed(1, 1, "# size"), {}),
+        ([["# made", "by", "a", "script"]] + TABLE, {}),
         ([[cell.replace(".", ",") for cell in row] for row in TABLE], {"delimiter": ";"}),
         (changed(5, 2, TABLE[4][1].upper()), {}),
         (changed(5, 4, TABLE[4][3].upper()), {}),
@@ -167,6 +171,14 @@ def test_a_table_without_a_header_goes_by_number(run):
     assert score(run("predict", "model.json", "data")[1]) > 70
 
 
+def test_names_that_are_numbers_and_row_numbers_do_not_pass_for_data(run):
+    rows = [[1, 9, "007"], [2, 8, "007"], [8, 2, "010"], [9, 1, "010"]]
+    run("train", write([[400, 410, "code"]] + rows), "m", "--header")
+    assert run("predict", "m", write([[410, 400], [9, 1]]))[0] == "007\n"
+    run("train", write(rows), "m")
+    assert run("predict", "m", write([["", "a", "b"], [0, 9, 1], [1, 1, 9]])) == ("010\n007\n", "")
+
+
 def test_an_empty_text_cell_is_a_category_and_incomplete_rows_can_be_dropped(run):
     run("train", write(changed(3, 2, "")), "model.json")
     assert "colour=" in json.loads(Path("model.json").read_text())["names"]
@@ -183,6 +195,12 @@ def test_an_empty_text_cell_is_a_category_and_incomplete_rows_can_be_dropped(run
         (changed(7, 1, "1,5"), [], "line 7, column 1.*'1,5' is not a plain number"),
         ([TABLE[0]] + [[f"{i},000", *row[1:]] for i, row in enumerate(TABLE[1:], 1)], [], "line 2, column 1"),
         (changed(2, 3, "heavy")[1:], [], "line 1.*'heavy' in column 3.*--header"),
+        (TABLE[:1] + [[f"{row[0]} cm", *row[1:]] for row in TABLE[1:]], [], "line 2, column 1.*cm' is not a number"),
+        (TABLE[:1] + [["-", *row[1:]] for row in TABLE[1:]] + TABLE[1:5], [], "line 2, column 1.*'-' is not a number"),
+        ([["price;y"], ["950;a"], ["1.200;b"]], [], "line 3, column 1.*thousands"),
+        ([TABLE[0][:3]] + TABLE[1:], [], "line 1: a title, or a header one name short"),
+        ([[400, 410, 420], [0.5, 0.1, 1], [0.2, 0.3, 0]], [], "line 1.*--header"),
+        (TABLE, ["--tune", "--C", "5"], "--tune chooses C"),
         (changed(7, 4, ""), [], "line 7, column kind: the answer is missing"),
         (TABLE[:6] + [TABLE[6][:3]] + TABLE[7:], [], "line 7: 3 cells"),
         (changed(1, 3, "Size"), [], "two columns are called"),
@@ -228,8 +246,8 @@ def test_libsvm_data_may_have_comments_empty_rows_and_no_labels(run):
     Path("data").write_text("# a comment\n+1 0:1 2:1 # another\n-1\n\n-1 1:1\n1.0 0:2\n")
     run("train", "data", "m", "--kernel", "linear", "-C", "10")
     assert run("predict", "m", "data") == ("1\n-1\n-1\n1\n", "Score: accuracy 100.00% (4 of 4 rows).\n")
-    Path("data").write_text("0:3\n1:2\n")
-    assert run("predict", "m", "data") == ("1\n-1\n", "")
+    Path("data").write_text("0:3\nqid:1 1:2 7:1\n")
+    assert run("predict", "m", "data") == ("1\n-1\n", "The model has no feature with the index 7.\n")
 
 
 def test_a_model_saved_from_python_predicts_a_table(run):
@@ -369,6 +387,7 @@ def test_what_cannot_be_reproduced_is_refused_by_name(sk):
     X, y, after = [[0, 1], [1, 0]], [0, 1], lambda step: sk.pipeline.make_pipeline(step, sk.svm.SVC())
     for fitted, name in [
         (sk.svm.SVC(), "not fitted"),
+        (sk.svm.SVC().fit(X + [[2, 2]], y + [2], sample_weight=[0, 1, 1]), "zero weight"),
         (sk.svm.LinearSVC().fit(X, y), "LinearSVC"),
         (sk.svm.SVC(kernel="precomputed").fit(X, y), "precomputed"),
         (after(sk.decomposition.PCA(1)).fit(X, y), "PCA"),
@@ -387,6 +406,14 @@ def test_the_adapter_gives_scikit_learns_scorers_what_they_need(sk, scoring):
     search = sk.model_selection.GridSearchCV(pipeline, {"classifier__model__C": [1e-5, 1]}, scoring=scoring, cv=3)
     scores = search.fit(X[::2], y[::2]).cv_results_["mean_test_score"]
     assert scores[0] < scores[1] and scores[1] > (-0.2 if scoring == "neg_log_loss" else 0.95)
+
+
+def test_the_adapter_takes_a_sparse_matrix(sk):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn_adapter import Classifier
+
+    pipeline = sk.pipeline.make_pipeline(TfidfVectorizer(), Classifier(smo.SVC(kernel="linear")))
+    assert pipeline.fit(["free money", "lunch today"], ["spam", "ham"]).predict(["money"]).tolist() == ["spam"]
 
 
 def test_the_adapter_serves_regression_and_novelty(sk):

@@ -74,10 +74,10 @@ def test_micropython_fits_in_a_small_heap(job, limit, tmp_path):
         command = ["micropython", "-X", f"heapsize={kilobytes}K", "-c", code]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60).returncode == 0
 
-    assert fits(limit)
-    while fits(limit - limit // 50):
-        limit -= limit // 50
-    print(f"MicroPython can {job} in a heap of {limit} KB")
+    sizes = range(limit // 2, limit + 1, limit // 64)
+    enough = [size for size in sizes if fits(size)]  # Fragmentation can fail a heap just above one that works.
+    print(f"MicroPython can {job} in these heaps, in KB: {enough}")
+    assert enough
 
 
 def test_the_copied_file_works_alone_in_a_package_under_another_name_and_from_a_zip(tmp_path):

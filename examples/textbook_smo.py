@@ -85,8 +85,8 @@ class SimplifiedSMO:
         if self.steps <= 4 or rule not in self.shown:  # the first steps, and the first use of each rule
             self.shown.add(rule)
             print(
-                f"  step {self.steps:2}, rows {i:2} and {j:2}: L = {L:.3f}, H = {H:.3f}, eta = {eta:6.2f}, alpha2 {a2:.3f} -> {new2:.3f},"
-                f" b1 = {b1:6.3f}, b2 = {b2:6.3f}, take {rule}"
+                f"  step {self.steps:2}, rows {i:2} and {j:2}: L = {L:.3f}, H = {H:.3f}, eta = {eta:6.2f},"
+                f" alpha2 {a2:.3f} -> {new2:.3f}, b1 = {b1:6.3f}, b2 = {b2:6.3f}, take {rule}"
             )
         return True
 
