@@ -458,7 +458,7 @@ def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) 
 # ==================================================================================================
 
 _NEWCOMERS = 24  # violators that join each working set
-_MOST_KEPT = 512  # free multipliers that may stay on from the last one
+_MOST_KEPT = 1024  # free multipliers that may stay on from the last one
 _OVERFLOW = "the numbers overflow; use scale=True, other units for X, or a smaller C, gamma or degree"
 
 
@@ -580,7 +580,7 @@ class _Solver:
         return {i: self.problem.E[i] for i in sides[0] + sides[1]}
 
     def improve(self, newcomers: "dict[int, float]") -> _Problem:
-        """Run SMO on the newcomers and those kept, aiming at a fifth of their gap. Return their problem."""
+        """Run SMO on the newcomers and those kept, aiming at an eighth of their gap. Return their problem."""
         whole, new = self.problem, sorted(set(newcomers) - set(self.kept))
         members = new + self.kept
         K = self.block(new, members)
@@ -589,7 +589,7 @@ class _Solver:
         K += [[row[k] for row in K] + known for k, known in enumerate(self.K, len(new))]  # K is symmetric.
         beta, low, high = ([values[i] for i in members] for values in (whole.beta, whole.low, whole.high))
         part = _Problem(beta[:], low, high, [newcomers[i] for i in new] + [self.error(i) for i in self.kept])
-        steps = _smo_with_newton(part, K, max(0.9 * self.tol, _gap(part) / 5), self.limit - self.steps)
+        steps = _smo_with_newton(part, K, max(0.9 * self.tol, _gap(part) / 8), self.limit - self.steps)
         self.steps += steps
 
         moved = [k for k in range(len(members)) if part.beta[k] != beta[k]]
@@ -600,8 +600,9 @@ class _Solver:
             self.diagonal[i] = abs(K[k][k])
             self.drift += _EPS * abs(part.beta[k] * K[k][k])
 
-        # Many steps mean that the free multipliers pull on each other, and had better stay together.
-        stay = part.free()[: min(steps, _MOST_KEPT)]
+        # Many steps, here or for each multiplier so far, mean that the free ones pull on each other and must stay.
+        effort = self.steps / len(self.diagonal)
+        stay = part.free()[: min(max(steps, int(4 * effort * effort)), _MOST_KEPT)]
         self.kept, self.K = [members[k] for k in stay], [[K[j][k] for k in stay] for j in stay]
         return part
 
@@ -841,7 +842,7 @@ class _LinearSolver(_Solver):
     def round(self) -> None:
         """Sweep through all the violators in random order, and fill working sets with those that still are."""
         problem, E, slack = self.problem, self.problem.E, self.tol / 2
-        b, newcomers = _bias(problem), self.violators(_NEWCOMERS // 3)
+        b, newcomers = _bias(problem), self.violators(_NEWCOMERS)
         suspects = [i for i in problem.rising if E[i] + b < 0] + [i for i in problem.falling if E[i] + b > 0]
         for i in _shuffled(suspects, self.steps):
             error = self.error(i)
@@ -920,7 +921,7 @@ def _read_row(row: "Any", number: int) -> "Any":
         raise ValueError(f"{place} is {row}, but X is a list of rows: write [[1, 2]] for one row, [[1], [2]] for two")
     if not hasattr(row, "items"):
         return _reals(_listed(row, place), place)
-    row = dict(row.items())
+    row = row if isinstance(row, dict) else dict(row.items())
     names = list(row)
     if not set(map(type, names)) <= {str, int}:
         names = [_plain(name) for name in names]
@@ -1039,7 +1040,7 @@ class _Features:
             return dict(enumerate(row)) if self.named else row
         if not self.named:
             raise TypeError(f"X[{number}] must be a list, like the first training row")
-        if self.form == "table" or self.numbered:
+        if self.form == "table" or (self.numbered and str in set(map(type, row))):
             for name in row:
                 if name not in self.columns and (self.form == "table" or type(name) is str):
                     raise ValueError(f"X[{number}] has the name {_show(name)}, but training had {_show(self.names)}")

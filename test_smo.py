@@ -249,6 +249,13 @@ def test_a_problem_of_many_working_sets_reaches_its_optimum(kernel):
     certify(SVC(kernel=kernel, C=30).fit(X, y), X, y, [1] * 700)
 
 
+def test_a_linear_problem_with_many_free_multipliers_does_not_crawl():
+    rng = random.Random(1)
+    X = [[rng.gauss(0, 0.2) for _ in range(300)] for _ in range(2500)]
+    y = [sum(row[:9]) + rng.gauss(0, 0.4) > 0 for row in X]
+    assert SVC(kernel="linear", max_iter=60_000).fit(X, y).converged_
+
+
 # Small inputs that break other SVMs ---------------------------------------------------------------
 
 

@@ -36,7 +36,7 @@ import smo
 
 ROOT = Path(__file__).resolve().parent.parent
 FIVE = ["svmguide1", "phoneme.csv", "mammography.csv", "spambase.data", "a1a"]
-OTHERS = ["svmguide2", "abalone", "w1a", "digits"]  # No constant of the solver was chosen on these.
+OTHERS = ["svmguide2", "abalone", "w1a", "digits"]  # The solver's constants were not chosen on these fits.
 
 
 class Result(NamedTuple):
@@ -207,6 +207,13 @@ def linear_others() -> Results:
     yield against_svc("a1a, dict rows", *sparse("a1a"))
 
 
+def wide() -> Results:
+    """Linear, many dense features"""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 200))
+    yield against_svc("2,000 × 200, random", X.tolist(), (X[:, :9].sum(1) + rng.normal(0, 2, 2000) > 0).tolist())
+
+
 def predict() -> Results:
     """Predict"""
     X, y = data("breast cancer")
@@ -298,7 +305,7 @@ def pypy(python: str) -> Results:
 
 def main() -> None:
     sections: list[Callable[..., Results]] = [rbf, rbf_others, large_c, kernels, classes, unscaled, linear]
-    sections += [linear_others, predict, script, tuning, probability, growth, memory, pypy]
+    sections += [linear_others, wide, predict, script, tuning, probability, growth, memory, pypy]
     parser = argparse.ArgumentParser(description="Time smo beside scikit-learn and the interpreter's floor.")
     parser.add_argument("sections", nargs="*", help="any of: " + ", ".join(s.__name__ for s in sections))
     parser.add_argument("--pypy", help="the PyPy program, for the section pypy")
