@@ -655,13 +655,15 @@ class _Dense:
             for k in range(len(x)):
                 difference = x[k] - z[k]
                 square += difference * difference
-            values[i] = exp(g * square)
+            values[i] = square
+        for i in range(count):  # A pass of their own packs the results together, so MicroPython's heap stays whole.
+            values[i] = exp(g * values[i])
         return values
 
     def dots(self, x: "Sequence[float]") -> "_Vector":
         """Return each x.z. That is |x| |z| (1 - r**2 / 2), where r is the distance between their directions."""
         if not (_BY_DIST and self.points):
-            return [_dot(x, z) for z in self.points]
+            return [xz + 0.0 for xz in [_dot(x, z) for z in self.points]]  # packed together, as above
         self.polars = self.polars or list(zip(*map(_polar, self.points)))
         (lengths, directions), (length, direction) = self.polars, _polar(x)
         half, distances = length / 2, map(math.dist, [direction] * len(lengths), directions)
@@ -1288,7 +1290,7 @@ class _Predictor:
 
     def table(self) -> "_Table":
         """Return the support vectors as points or, for the linear kernel, each machine's weight vector."""
-        if self.built is None:  # Built on first use, which spares tune the time and load the memory.
+        if self.built is None:  # Built on first use, which spares tune the time.
             layout = self.features.layout(self.vectors, self.kernel)
             points = self.vectors[:]  # A small heap has no room for a list that grows.
             for j, row in enumerate(points):
@@ -2158,4 +2160,5 @@ def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR 
     for point, score in _two_each(_field(document, "cv_results", (list,)), '"cv_results"'):
         score = None if score is None else _real(score, 'a score in "cv_results"')
         model.cv_results_.append((_read_parameters(point, function), score))
+    model._predictor.table()  # Built now, it leaves the text's room in a small heap free for predicting.
     return model

@@ -64,7 +64,7 @@ def test_micropython_fits_in_a_small_heap(job, limit, tmp_path):
     del X[::4], y[::4]
     smo.SVC(scale=True).fit(X, y).save(tmp_path / "model.json")
     (tmp_path / "rows").write_text("".join(f"{label} {' '.join(map(str, row))}\n" for row, label in zip(X, y)))
-    run("mpy-cross", ROOT / "smo.py", "-o", tmp_path / "smo.mpy")
+    run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
     train = "X = [line.split() for line in open('rows')]\ny = [row.pop(0) for row in X]\n"
     train += "X = [[float(v) for v in row] for row in X]\nmodel = smo.SVC(scale=True).fit(X, y)"
     code = "import smo\n" + (train if job == "train" else "model = smo.load('model.json')")
@@ -77,7 +77,7 @@ def test_micropython_fits_in_a_small_heap(job, limit, tmp_path):
     sizes = range(limit // 2, limit + 1, limit // 64)
     enough = [size for size in sizes if fits(size)]  # Fragmentation can fail a heap just above one that works.
     print(f"MicroPython can {job} in these heaps, in KB: {enough}")
-    assert enough
+    assert len(enough) >= (1 if job == "predict" else 12)  # Training must not pass by luck.
 
 
 def test_the_copied_file_works_alone_in_a_package_under_another_name_and_from_a_zip(tmp_path):
