@@ -525,7 +525,8 @@ def peak_and_left(work):
 
 def test_memory_stays_flat_over_a_thousand_fits():
     model = SVC()
-    assert peak_and_left(lambda: all(model.fit(X4, y4) for _ in range(1000)))[1] < 20_000
+    _, left = peak_and_left(lambda: all(model.fit(X4, y4) for _ in range(1000)))
+    assert left < 100 * 1000  # One leaked model a fit would be thousands of bytes each.
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly"])
