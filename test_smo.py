@@ -158,6 +158,15 @@ def test_a_newton_step_stays_feasible_and_goes_downhill(definite):
     assert min(falls) >= 0 and max(falls) > 0
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_far_from_its_bounds_a_newton_step_makes_all_errors_equal(seed):
+    start, K, _ = small_problem(seed)
+    problem = smo._Problem(start.beta, [-1e9] * 6, [1e9] * 6, start.E)
+    smo._newton(problem, K)
+    errors = [dot(row, problem.beta) - (-1) ** i for i, row in enumerate(K)]
+    assert errors == approx([errors[0]] * 6, abs=1e-7)
+
+
 def test_cholesky_solves_again_without_an_unknown():
     _, A, _ = small_problem(0)
     system, b = smo._Cholesky([row[: i + 1] for i, row in enumerate(A)], [0.0] * 6), [1.0, 2, 3, 4, 5, 6]
@@ -201,15 +210,18 @@ def certify(model, X, y, weights):
         assert {i for i in beta if beta[i]} <= set(rows)
         total = model.nu * sum(weights) if isinstance(model, OneClassSVM) else 0
         assert math.fsum(coefficients) == approx(total, abs=1e-11 * sum(map(abs, coefficients)))
-        duality_gap = room = 0.0
+        duality_gap = room = loss = square = gain = 0.0
         for i in rows:
             f = math.fsum(beta[j] * naive_kernel(model, X[j], X[i]) for j in beta if beta[j]) + b
             C, own = getattr(model, "C", 1) * weights[i], beta.get(i, 0.0)
+            square += own * (f - b)  # |w|**2 in the end
             if isinstance(model, SVC):
                 sign = 1 if y[i] == pair[1] else -1
                 sides = [(sign * own, 1 - sign * f)]  # (alpha, by how much its constraint is broken)
+                gain += sign * own
             elif isinstance(model, SVR):
                 sides = [(max(own, 0), y[i] - f - model.epsilon), (max(-own, 0), f - y[i] - model.epsilon)]
+                gain += y[i] * own - model.epsilon * abs(own)
             else:
                 sides = [(own, -f)]
             for alpha, shortfall in sides:
@@ -217,8 +229,12 @@ def certify(model, X, y, weights):
                 assert alpha == C or shortfall <= slack
                 assert alpha == 0 or shortfall >= -slack
                 duality_gap += C * max(shortfall, 0) - alpha * shortfall  # primal less dual, row by row
+                loss += C * max(shortfall, 0)
                 room += C * slack if alpha or shortfall > 0 else 0
         assert 0 <= duality_gap + 1e-12 <= room + 1e-12
+        primal, dual = square / 2 + loss + total * b, gain - square / 2  # the two objectives themselves
+        rounding = 1e-9 * (1 + abs(square) + abs(gain) + loss)
+        assert -rounding <= primal - dual <= room + rounding
     assert model.converged_ and model.gap_ <= model.tol
 
 
@@ -1123,6 +1139,19 @@ def test_classifier_scores_match_scikit_learn(sk, kernel, classes):
 def test_scores_on_public_data_match_scikit_learn(sk, kind, name, kernel):
     X, y = dense(name)
     assert_same_scores(sk, kind, X if "scale" in name else ranged(X), y, kernel=kernel)
+
+
+@needs_data
+def test_linear_regression_on_wine_is_optimal_where_scikit_learn_is_no_oracle():
+    X, y = dense("winequality-red.csv")  # Its own answer misses tol=1e-8 by orders of magnitude.
+    X = ranged(X)
+    model = SVR(kernel="linear", tol=1e-8).fit(X, y)
+    beta = dict(zip(model.support_, model.dual_coef_[0]))
+    w = [math.fsum(b * X[i][k] for i, b in beta.items()) for k in range(11)]
+    misses = [abs(value - dot(w, row) - model.intercept_[0]) for row, value in zip(X, y)]
+    primal = dot(w, w) / 2 + math.fsum(max(miss - 0.1, 0) for miss in misses)
+    dual = math.fsum(y[i] * b - 0.1 * abs(b) for i, b in beta.items()) - dot(w, w) / 2
+    assert primal == approx(dual, abs=1e-6)
 
 
 def test_unscaled_breast_cancer_reaches_the_true_optimum():
