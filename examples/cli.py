@@ -54,13 +54,14 @@ def train(args: argparse.Namespace) -> None:
 
     model: Model = TASKS[task](scale=bool(layout) if args.scale is None else args.scale, verbose=sys.stderr.isatty())
     given = {name: getattr(args, name) for name in PARAMETERS if getattr(args, name) is not None}
-    for name in set(given) - set(model.get_params()):
-        raise ValueError(f"--{name.replace('_', '-')} does not apply to --task {task}")
+    foreign = [name for name in given if name not in model.get_params()]
+    if foreign:
+        raise ValueError(f"--{foreign[0].replace('_', '-')} does not apply to --task {task}")
     if "class_weight" in given and given["class_weight"] != "balanced":
         given["class_weight"] = {label_like(key, y): weight for key, weight in given["class_weight"].items()}
-    if args.tune and task == "novelty":
-        raise ValueError("--tune needs answers to score, which --task novelty does not have")
     if args.tune:
+        if task == "novelty":
+            raise ValueError("--tune needs answers to score, which --task novelty does not have")
         if "C" in given or "gamma" in given:
             raise ValueError("--tune chooses C and gamma, so leave out --C and --gamma")
         note("Tuning takes up to 500 fits.")
@@ -70,7 +71,8 @@ def train(args: argparse.Namespace) -> None:
 
     note(f"Trained {model.set_params(verbose=False)!r} on {len(X)} rows: {len(model.support_)} support vectors.")
     if layout:
-        features = [name for name in layout.names if name in layout.numbers or name in layout.categories]
+        used = {*layout.numbers, *layout.categories}
+        features = [name for name in layout.names if name in used]
         listing = shortened([name + " (text)" * (name in layout.categories) for name in features])
         note(f"Target: {layout.target or 'none'}. Columns: {listing}.")
     if isinstance(model, smo.SVC):
@@ -193,13 +195,16 @@ def predict(args: argparse.Namespace) -> None:
     rows = rows_for(document, args)
     kept = [k for k, row in enumerate(rows.rows) if row is not None]
     X = [rows.rows[k] for k in kept]
-    predicted = model.predict(X)
-    results = [f"{value:.10g}" if isinstance(model, smo.SVR) else str(value) for value in predicted]
     if args.probability:
         if not (isinstance(model, smo.SVC) and model.probability):
             raise ValueError(f"{args.model} was not trained with --probability")
+        chances = model.predict_proba(X)
+        predicted = [model.classes_[row.index(max(row))] for row in chances]
+        results = ["\t".join([str(label), *(f"{p:.6f}" for p in row)]) for label, row in zip(predicted, chances)]
         note("Columns: label, then the probability of " + ", ".join(map(str, model.classes_)))
-        results = ["\t".join([text, *(f"{p:.6f}" for p in row)]) for text, row in zip(results, model.predict_proba(X))]
+    else:
+        predicted = model.predict(X)
+        results = [f"{value:.10g}" if isinstance(model, smo.SVR) else str(value) for value in predicted]
     lines = dict(zip(kept, results))
     sys.stdout.writelines(lines.get(k, "") + "\n" for k in range(len(rows.rows)))
     sys.stdout.flush()

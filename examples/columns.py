@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,12 +49,16 @@ def is_word(cell: str) -> bool:
 def has_header(table: Table) -> bool:
     """Say whether the first row names the columns, or refuse to guess."""
     first = table.rows[0]
-    columns = [column(table, k, True) for k in range(len(first))]
-    numeric = [name for name, cells in zip(first, columns) if holds_numbers(cells)]
+    numeric, texts = [], []
+    for k, name in enumerate(first):
+        cells = column(table, k, True)
+        if holds_numbers(cells):
+            numeric.append(name)
+        elif is_word(name):
+            texts.append((name, cells))
     words = [is_word(name) for name in numeric if name]
     if (words and all(words)) or (len(first) > 2 and first == ["", *map(str, range(len(first) - 1))]):
         return True
-    texts = [(name, cells) for name, cells in zip(first, columns) if not holds_numbers(cells) and is_word(name)]
     alone = [name.casefold() not in map(str.casefold, cells) for name, cells in texts if not all_different(cells)]
     if not numeric:
         return all(alone)
@@ -82,19 +87,27 @@ def header_names(table: Table) -> list[str]:
     return [name or str(k) for k, name in enumerate(table.rows[0], 1)]
 
 
-def position(names: list[str], name: str, table: Table) -> int | None:
-    found = [k for k, other in enumerate(names) if other.casefold() == name.strip().casefold()]
-    if len(found) > 1:
-        raise ValueError(f"{table.path}, line {table.lines[0]}: two columns are called {name!r}")
-    return found[0] if found else None
+def finder(names: list[str], table: Table) -> Callable[[str], int | None]:
+    """Return a function that finds a column by name, and refuses a name that two columns have."""
+    places: dict[str, list[int]] = {}
+    for k, name in enumerate(names):
+        places.setdefault(name.casefold(), []).append(k)
+
+    def position(name: str) -> int | None:
+        found = places.get(name.strip().casefold(), [])
+        if len(found) > 1:
+            raise ValueError(f"{table.path}, line {table.lines[0]}: two columns are called {name!r}")
+        return found[0] if found else None
+
+    return position
 
 
 def choose(names: list[str], options: list[str], table: Table) -> list[int]:
     """Return the columns that options give by name or number, alone or in comma-separated lists."""
-    chosen = []
+    chosen, position = [], finder(names, table)
     for option in options:
-        for name in [option] if position(names, option, table) is not None else option.split(","):
-            k = position(names, name, table)
+        for name in [option] if position(option) is not None else option.split(","):
+            k = position(name)
             if k is None and not (name.strip().isdecimal() and 1 <= int(name) <= len(names)):
                 raise ValueError(f"{table.path} has no column {name!r}; its columns are {', '.join(names)}")
             chosen.append(int(name) - 1 if k is None else k)
@@ -115,14 +128,16 @@ def learn(table: Table, header: bool | None, target: str | None, ignore: list[st
         skipped.add(0)  # pandas and R write row numbers under no name
     layout, identifiers = Layout(names, header, names[answers[0]] if answers else None, [], {}), []
     layout.text_target, layout.decimal_comma = any(k in as_text for k in answers), table.decimal_comma
-    for cells in [column(table, k, header) for k in answers if k not in as_text]:
+    if answers and not layout.text_target:
+        cells = column(table, answers[0], header)
         if all_different(cells) and not holds_numbers(cells):
             raise ValueError(f"nearly every value of the target, {layout.target!r}, is different; choose --target")
+    position = finder(names, table)
     for k, name in enumerate(names):
-        cells = column(table, k, header)
         if k in skipped or k in answers:
             continue
-        position(names, name, table)  # Refuses a name that comes twice.
+        position(name)  # Refuses a name that comes twice.
+        cells = column(table, k, header)
         if holds_numbers(cells) and k not in as_text:
             layout.numbers.append(name)
         elif all_different(cells) and k not in as_text:
@@ -152,7 +167,8 @@ def locate(table: Table, layout: Layout, header: bool | None) -> tuple[bool, dic
     elif header is None:
         header = len(table.rows) > 1 and has_header(table)
     if header and layout.header:
-        found = {name: position(header_names(table), name, table) for name in [*needed, layout.target or ""]}
+        position = finder(header_names(table), table)
+        found = {name: position(name) for name in [*needed, layout.target or ""]}
         missing = [name for name in needed if found[name] is None]
         if missing:
             raise ValueError(f"{table.path} has no column {', '.join(map(repr, missing))}, which the model needs")

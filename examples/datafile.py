@@ -119,7 +119,7 @@ def read_table(path: str, text: str) -> Table:
     if not rows:
         raise ValueError(f"{path} holds no data")
     width, _ = usual_width(rows)
-    while width > 1 and not any(cells[width - 1 :] != [""] for _, cells in rows if len(cells) == width):
+    while width > 1 and not any(cells[-1] for _, cells in rows if len(cells) == width):
         width -= 1  # a separator at the end of each line
         rows = [(line, cells if any(cells[width:]) else cells[:width]) for line, cells in rows]
     rows = without_titles(path, rows, width)
@@ -128,15 +128,20 @@ def read_table(path: str, text: str) -> Table:
             hint = "; quote any cell that holds a comma" if separator == "," and len(cells) > width else ""
             raise ValueError(f"{path}, line {line}: {len(cells)} cells, where most lines have {width}{hint}")
     lines, table = [line for line, _ in rows], [cells[:width] for _, cells in rows]
-    for k, column in enumerate(zip(*table), 1):  # Whatever writes 950 would write 1.2, unless 1.200 is 1200.
-        doubtful = [(line, cell) for line, cell in zip(lines, column) if THOUSANDS_POINT.fullmatch(cell)]
-        alike = all(cell[-4:-3] == "." for cell in column if "." in cell)
-        if separator == ";" and doubtful and alike and any(map(str.isdecimal, column)):
-            line, cell = doubtful[0]
-            raise ValueError(f"{path}, line {line}, column {k}: {cell!r} may have a thousands point; remove it")
+    if separator == ";":
+        refuse_thousands_points(path, lines, table)
     every = {cell for cells in table for cell in cells}
     points = any("." in cell and NUMBER.fullmatch(cell) for cell in every)
     return Table(path, lines, table, not points and any(map(SURE_DECIMAL_COMMA.fullmatch, every)))
+
+
+def refuse_thousands_points(path: str, lines: list[int], table: list[list[str]]) -> None:
+    """Refuse 1.200 beside 950: whatever writes 950 would write 1.2, unless it means 1200."""
+    for k, column in enumerate(zip(*table), 1):
+        if any(map(str.isdecimal, column)) and all(cell[-4:-3] == "." for cell in column if "." in cell):
+            for line, cell in zip(lines, column):
+                if THOUSANDS_POINT.fullmatch(cell):
+                    raise ValueError(f"{path}, line {line}, column {k}: {cell!r} may have a thousands point; remove it")
 
 
 def without_titles(path: str, rows: list[tuple[int, list[str]]], width: int) -> list[tuple[int, list[str]]]:
@@ -187,6 +192,5 @@ def is_title(cells: list[str], width: int) -> bool:
     filled = [cell for cell in cells if cell]
     if len(cells) == width:  # A spreadsheet pads its title with empty cells.
         return width > 1 and filled == cells[:1] and number(cells[0]) is None
-    return all(number(cell) is None for cell in filled[:1]) and 2 * sum(
-        map(bool, map(NUMBER.fullmatch, filled))
-    ) <= len(filled)
+    starts_with_number = bool(filled) and number(filled[0]) is not None
+    return not starts_with_number and 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in filled) <= len(filled)

@@ -16,7 +16,10 @@ from sklearn.utils.metaestimators import available_if
 
 def rows(X: Any) -> Any:
     """Pass a sparse matrix as dict rows, and anything else as it is."""
-    return [dict(zip(*row)) for row in zip(X.tolil().rows, X.tolil().data)] if hasattr(X, "tolil") else X
+    if not hasattr(X, "tolil"):
+        return X
+    lists = X.tolil()
+    return [dict(zip(columns, values)) for columns, values in zip(lists.rows, lists.data)]
 
 
 class Adapter(BaseEstimator):  # type: ignore[misc]
