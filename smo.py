@@ -1373,6 +1373,7 @@ class _Model:
     ) -> None:  # fmt: skip
         self.kernel, self.gamma, self.degree, self.coef0, self.scale = kernel, gamma, degree, coef0, scale
         self.tol, self.max_iter, self.cache_size, self.verbose = tol, max_iter, cache_size, verbose
+        self.metadata: _Record = {}
 
     def get_params(self, deep: bool = True) -> "_Record":
         """Return the constructor's arguments. `deep` is there for scikit-learn, and changes nothing."""
@@ -1791,6 +1792,7 @@ def tune(
     best = _varied(model, results[0][0])
     best._train(_Training(best, examples, examples.rows), examples.weights)
     best.cv_results_ = results
+    best.metadata = dict(model.metadata)
     return best
 
 
@@ -2016,6 +2018,8 @@ def _dumps(model: _Model) -> str:
         "converged": model.converged_,
         "cv_results": [[_written(point), score] for point, score in model.cv_results_],
     }
+    if model.metadata:
+        document["metadata"] = model.metadata
     flaw = _flaw(document)
     if flaw:
         raise ValueError(f"model{flaw}, which JSON would change; use lists, strings and numbers as rows")
@@ -2160,5 +2164,6 @@ def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR 
     for point, score in _two_each(_field(document, "cv_results", (list,)), '"cv_results"'):
         score = None if score is None else _real(score, 'a score in "cv_results"')
         model.cv_results_.append((_read_parameters(point, function), score))
+    model.metadata = document.get("metadata", {})
     model._predictor.table()  # Built now, it leaves the text's room in a small heap free for predicting.
     return model
