@@ -16,7 +16,7 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
-from datasets import FOLDER, dense, ranged, sparse, standardised
+from checks.datasets import FOLDER, dense, ranged, sparse, standardised
 from pytest import approx
 
 import smo
@@ -926,7 +926,7 @@ def test_the_documented_format_is_enough_to_predict():
 
 
 def test_files_of_format_1_still_open_whole():
-    for case in json.loads((ROOT / "examples/fixtures/format-1.json").read_text(encoding="utf-8")):
+    for case in json.loads((ROOT / "examples/checks/fixtures/format-1.json").read_text(encoding="utf-8")):
         model = loads(json.dumps(case["model"]), shared_letters if case["model"]["form"] == "any" else None)
         assert scores(model, case["rows"]) == approx(case["scores"], abs=1e-12)
         assert model.predict(case["rows"]) == approx(case["predictions"])

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np
-from datasets import dense, ranged, sparse, standardised
+from checks.datasets import dense, ranged, sparse, standardised
 from scipy.sparse import csr_matrix
 from sklearn import svm
 from sklearn.datasets import load_breast_cancer, load_digits

@@ -19,10 +19,9 @@ from typing import Any, NoReturn
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-import columns
-import datafile
-from columns import Layout, Rows
 from convert import Model, from_libsvm
+from readers import columns, datafile
+from readers.columns import Layout, Rows
 
 import smo
 

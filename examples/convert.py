@@ -16,7 +16,7 @@ from typing import Any, Union
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-import datafile
+from readers import datafile
 
 import smo
 

@@ -1,6 +1,6 @@
 """Check smo.py against known values on any Python, MicroPython included. It needs no test framework.
 
-    python examples/portable_check.py FOLDER NAME
+    python examples/checks/portable_check.py FOLDER NAME
 
 It saves models in FOLDER under NAME, and checks all that other runs have left there.
 """
@@ -10,7 +10,7 @@ import math
 import os
 import sys
 
-sys.path.insert(0, __file__[: -len("portable_check.py")] + "..")
+sys.path.insert(0, __file__[: -len("portable_check.py")] + "../..")
 
 from smo import SVC, SVR, OneClassSVM, load, loads, tune
 

@@ -12,7 +12,7 @@ from quickstart import penguins
 
 import smo
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 RUNTIMES = ["python3.6", "python3.8", "python3.13", "python3.14", "pypy3", "pyodide", "micropython"]
 JOB = """
 model = smo.SVC(scale=True).fit([[0], [1], [3], [4]], ["a", "a", "b", "b"])
@@ -34,15 +34,15 @@ def works(*command):
 def check_command(runtime):
     """Return the command that runs portable_check.py on a runtime, or None if that is not installed."""
     if runtime == "pyodide":
-        return ["node", ROOT / "examples/run_pyodide.mjs"] if works("node", "-e", "require('pyodide')") else None
-    return [runtime, ROOT / "examples/portable_check.py"] if works(runtime, "-c", "pass") else None
+        return ["node", ROOT / "examples/checks/run_pyodide.mjs"] if works("node", "-e", "require('pyodide')") else None
+    return [runtime, ROOT / "examples/checks/portable_check.py"] if works(runtime, "-c", "pass") else None
 
 
 @pytest.fixture(scope="module")
 def exchange(tmp_path_factory):
     """A folder with the models that this Python and each installed runtime saved."""
     folder = tmp_path_factory.mktemp("exchange")
-    run(sys.executable, "-S", ROOT / "examples/portable_check.py", folder, "host")
+    run(sys.executable, "-S", ROOT / "examples/checks/portable_check.py", folder, "host")
     for runtime in filter(check_command, RUNTIMES):
         subprocess.run([*check_command(runtime), folder, runtime], capture_output=True, timeout=600)
     return folder

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from datafile import NUMBER_LIKE, Table, holds_numbers, is_missing
+from readers.datafile import NUMBER_LIKE, Table, holds_numbers, is_missing
 
 
 @dataclass

@@ -1,0 +1,26 @@
+"""Fixtures that several test files share."""
+
+import cli
+import pytest
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run the command line in an empty folder, and return its standard output and error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        code = cli.main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        assert code == status, err
+        return out, err
+
+    return run
+
+
+@pytest.fixture
+def sk():
+    sklearn = pytest.importorskip("sklearn")
+    for part in "datasets decomposition model_selection pipeline preprocessing svm".split():
+        __import__(f"sklearn.{part}")
+    return sklearn

@@ -1,0 +1,77 @@
+"""The code in the README, and the teaching examples."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import plot_boundary
+import pytest
+from pytest import approx
+
+from checks.datasets import FOLDER
+from checks.support import EXAMPLES, ROOT, needs_data, score
+
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def script(name, *arguments):
+    """Run an example with nothing but the standard library."""
+    return subprocess.check_output([sys.executable, "-S", EXAMPLES / name, *arguments], text=True)
+
+
+@pytest.mark.parametrize("with_sklearn", [False, True])
+def test_the_readmes_python_runs(with_sklearn, tmp_path, monkeypatch):
+    if with_sklearn:
+        pytest.importorskip("sklearn")
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
+    exec("\n".join(block for block in blocks if with_sklearn or "from_sklearn" not in block), {})
+    assert Path("words.json").exists() and Path("converted.json").exists() == with_sklearn
+
+
+def test_the_readmes_command_lines_run(run):
+    for line in re.findall(r"^python3 examples/cli.py (.*)", README, re.MULTILINE):
+        out, err = run(*[ROOT / w if w.startswith("examples/") else w for w in shlex.split(line)])
+    assert out.split("\n")[2:5] == ["Adelie", "", "Adelie"] and out.count("\n") == 344 and score(err) > 98
+
+
+def test_the_quickstart_is_accurate():
+    output = script("quickstart.py")
+    assert float(re.search(r"([\d.]+)%", output)[1]) > 94 and "is a Gentoo" in output
+
+
+@pytest.mark.parametrize("file", [None, pytest.param("testSet.txt", marks=needs_data)])
+def test_the_textbook_solver_agrees_with_ours(file):
+    output = script("textbook_smo.py", *([FOLDER / file] if file else []))
+    (b1, support1), (b2, support2) = re.findall(r"b = (\S+), support vectors (\[.*\])", output)
+    assert float(b1) == approx(float(b2), abs=0.01) and support1 == support2
+    if file:
+        assert float(b1) == approx(-3.84, abs=0.01) and support1 == "[17, 29, 55]"
+
+
+def test_letters_catch_the_spam_that_words_miss():
+    output = script("text_classifier.py")
+    assert re.search("words for spam:.*free", output) and output.split()[-2:] == ["ham", "spam"]
+
+
+def test_the_picture_in_the_readme_is_what_the_script_draws(tmp_path):
+    script("plot_boundary.py", tmp_path / "new.svg")
+    new, old = (ElementTree.parse(path) for path in (tmp_path / "new.svg", EXAMPLES / "boundary.svg"))
+    assert [(e.tag, e.get("class"), e.text) for e in new.iter()] == [
+        (e.tag, e.get("class"), e.text) for e in old.iter()
+    ]
+
+
+def test_an_outline_follows_its_level():
+    scores = {(i, j): 400 - (i - 35) ** 2 - (j - 35) ** 2 for i in range(71) for j in range(71)}
+    points = re.findall(r"([\d.]+),([\d.]+)", plot_boundary.outline(scores, 0))
+    assert [abs(complex(float(x) - 140, float(y) - 140)) for x, y in points] == approx([80] * len(points), abs=0.2)
+    assert len(points) > 100
+
+
+def test_every_example_has_its_line():
+    listing = (EXAMPLES / "README.md").read_text(encoding="utf-8")
+    assert [path.name for path in EXAMPLES.glob("*.py") if path.name not in listing] == []

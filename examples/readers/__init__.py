@@ -1,0 +1,1 @@
+"""Parsers: they find the cells, numbers and pairs in the files that people bring."""
