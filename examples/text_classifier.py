@@ -6,13 +6,13 @@ The messages are made up and model-labelled. They show the method, and measure n
 from __future__ import annotations
 
 import math
-import re
 import sys
-from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from readers.words import words
 
 import smo
 
@@ -36,10 +36,6 @@ HAM = [
     "Lunch after the review on Thursday?",
     "Thanks, see you at dinner",
 ]
-
-
-def words(text: str) -> Counter[str]:
-    return Counter(re.findall(r"\w+", text.lower()))
 
 
 @lru_cache(maxsize=4096)

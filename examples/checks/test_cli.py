@@ -5,9 +5,12 @@ import io
 import json
 import random
 import re
+import runpy
+import shlex
 from pathlib import Path
 
 import pytest
+import tables
 from pytest import approx
 
 import smo
@@ -26,6 +29,10 @@ def write(rows, name="data", **dialect):
     csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(rows)
     Path(name).write_bytes(text.getvalue().encode())
     return name
+
+
+def without_plan(path):
+    return {**json.loads(Path(path).read_text()), "metadata": None}
 
 
 def changed(line, column, cell):
@@ -49,6 +56,8 @@ def changed(line, column, cell):
         ([["# made", "by", "a", "script"]] + TABLE, {}),
         ([[cell.replace(".", ",") for cell in row] for row in TABLE], {"delimiter": ";"}),
         (changed(5, 2, TABLE[4][1].upper()), {}),
+        (changed(5, 2, TABLE[4][1] + "."), {}),
+        (changed(5, 2, TABLE[4][1].replace("e", "\N{FULLWIDTH LATIN SMALL LETTER E}")), {}),
         (changed(5, 4, TABLE[4][3].upper()), {}),
         ([[i - 1 if i else "", *row] for i, row in enumerate(TABLE)], {}),
     ],
@@ -56,7 +65,7 @@ def changed(line, column, cell):
 def test_a_table_as_people_save_it_gives_the_same_model_and_predictions(run, rows, dialect):
     run("train", write(TABLE, "clean"), "clean.json")
     run("train", write(rows, **dialect), "model.json")
-    assert smo.load("model.json").dumps() == smo.load("clean.json").dumps()
+    assert without_plan("model.json") == without_plan("clean.json")
     assert run("predict", "clean.json", "data") == run("predict", "clean.json", "clean")
 
 
@@ -65,10 +74,11 @@ def test_columns_are_matched_by_name_or_else_by_position(run):
     out, err = run("predict", "model.json", "data")
     shuffled = [[row[2].upper(), "extra", row[0], row[1]] for row in TABLE]
     assert run("predict", "model.json", write(shuffled)) == (out, "")
-    assert run("predict", "model.json", write(TABLE[1:])) == (out, err)
-    assert run("predict", "model.json", write([TABLE[1][:3]])) == (out[:2], "")
+    note = "data has no header, so its columns were taken to be size, colour, weight"
+    assert run("predict", "model.json", write(TABLE[1:])) == (out, f"{note}, kind.\n{err}")
+    assert run("predict", "model.json", write([TABLE[1][:3]])) == (out[:2], f"{note}.\n")
     assert "no column 'size'" in run("predict", "model.json", write([row[1:] for row in TABLE]), status=1)[1]
-    assert "never saw in 1 rows" in run("predict", "model.json", write(changed(3, 2, "green")))[1]
+    assert "never saw in 1 row, such as 'green'" in run("predict", "model.json", write(changed(3, 2, "green")))[1]
 
 
 def test_a_table_without_a_header_goes_by_number(run):
@@ -85,47 +95,206 @@ def test_names_that_are_numbers_and_row_numbers_do_not_pass_for_data(run):
     assert run("predict", "m", write([["", "a", "b"], [0, 9, 1], [1, 1, 9]])) == ("010\n007\n", "")
 
 
+def test_the_header_that_pandas_gives_a_frame_without_names_is_read(run):
+    run("train", write([["", 0, 1, 2], [0, 1, 9, "lo"], [1, 2, 8, "lo"], [2, 8, 2, "hi"], [3, 9, 1, "hi"]]), "m")
+    assert run("predict", "m", "data")[0].split() == ["lo", "lo", "hi", "hi"]
+
+
 def test_an_empty_text_cell_is_a_category_and_incomplete_rows_can_be_dropped(run):
     run("train", write(changed(3, 2, "")), "model.json")
     assert "colour=" in json.loads(Path("model.json").read_text())["names"]
-    assert "Skipped 1 incomplete" in run("train", write(changed(3, 1, "NA")), "model.json", "--drop-missing")[1]
+    assert (
+        "Skipped 1 row with a number missing"
+        in run("train", write(changed(3, 1, "NA")), "model.json", "--drop-missing")[1]
+    )
     lines = run("predict", "model.json", "data", "--drop-missing")[0].splitlines()
     assert [k for k, line in enumerate(lines) if not line] == [1] and len(lines) == 30
+    out, err = run("predict", "model.json", "data")
+    assert len(out.split()) == 30 and "Filled 1 gap from the training rows: size (1)." in err
 
 
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        (changed(7, 1, ""), [], r"line 7, column 1 \(size\): the number is missing.*--drop-missing"),
         (changed(7, 3, "heavy"), ["--drop-missing"], r"line 7, column 3 \(weight\): 'heavy' is not a number"),
-        (changed(7, 1, "1,5"), [], "line 7, column 1.*'1,5' is not a plain number"),
+        (changed(7, 1, "1,5"), [], "line 7, column 1.*'1,5' is not a number written like"),
         ([TABLE[0]] + [[f"{i},000", *row[1:]] for i, row in enumerate(TABLE[1:], 1)], [], "line 2, column 1"),
         (changed(2, 3, "heavy")[1:], [], "line 1.*'heavy' in column 3.*--header"),
         (TABLE[:1] + [[f"{row[0]} cm", *row[1:]] for row in TABLE[1:]], [], "line 2, column 1.*cm' is not a number"),
         (TABLE[:1] + [["-", *row[1:]] for row in TABLE[1:]] + TABLE[1:5], [], "line 2, column 1.*'-' is not a number"),
         ([["price;y"], ["950;a"], ["1.200;b"]], [], "line 3, column 1.*thousands"),
-        ([TABLE[0][:3]] + TABLE[1:], [], "line 1: a title, or a header one name short"),
+        ([TABLE[0][:3]] + TABLE[1:], [], "line 1: a title, or a header of 3 names"),
         ([[400, 410, 420], [0.5, 0.1, 1], [0.2, 0.3, 0]], [], "line 1.*--header"),
         (TABLE, ["--tune", "--C", "5"], "--tune chooses C"),
-        (changed(7, 4, ""), [], "line 7, column kind: the answer is missing"),
+        (TABLE, ["--tune-by", "f1", "--target", "size"], "--tune-by does not apply"),
+        (TABLE, ["--folds", "1"], "--folds is 1"),
+        (TABLE, ["--encoding", "klingon"], "no text encoding called 'klingon'"),
+        (TABLE, ["--class-weight", "c=2"], "names 'c', but the classes are a, b"),
+        (changed(7, 4, "NA"), [], "line 7.*'NA' could be a class"),
         (TABLE[:6] + [TABLE[6][:3]] + TABLE[7:], [], "line 7: 3 cells"),
         (changed(1, 3, "Size"), [], "two columns are called"),
-        ([[f"person {i}" if i else "full name", *row] for i, row in enumerate(TABLE)], [], "add --ignore 'full name'"),
         (TABLE, ["--target", "weight"], "--task regress"),
         (TABLE, ["--target", "height"], "no column 'height'"),
+        (TABLE, ["--ignore", "size,colour,weight"], "no column to learn from"),
         (TABLE, ["--nu", "0.1"], "--nu does not apply"),
         (TABLE, ["--C", "0"], "C is 0"),
+        (TABLE[:1] + TABLE[1::2], [], "every answer is 'a'"),
         ([], [], "no data"),
         (TABLE[:1], [], "no rows"),
+        (TABLE + [["", "", sum(int(row[2]) for row in TABLE[1:]), "a"]], [], "line 32.*the total of the rows above"),
+        ([["kind", "n"], ["a", 1], ["b", 2], ["Total", 3]], [], "line 4.*the total of the rows above"),
         ([["1 1:2"], ["-1 1:x"], ["1 2:1"]], [], "line 2: '1:x' is not index:value"),
     ],
 )
-def test_a_mistake_gives_one_line_and_leaves_the_model_whole(run, rows, options, message):
+def test_a_mistake_is_named_and_leaves_the_model_whole(run, rows, options, message):
     run("train", write(TABLE), "model.json")
     before = Path("model.json").read_text()
     out, err = run("train", write(rows), "model.json", *options, status=1)
-    assert re.fullmatch(f"error: .*{message}.*\n", err) and not out
+    assert re.search(f"^error: .*{message}", err, re.MULTILINE) and not out
     assert Path("model.json").read_text() == before
+
+
+def mended(err):
+    """Return the arguments of the command that a message ends with."""
+    return shlex.split(err.splitlines()[-1])[2:]
+
+
+def test_all_problems_come_at_once_with_the_command_that_mends_them(run):
+    rows = [["-day $(x) 'y'", "price", "age", "rooms", "score"]]
+    rows += [[7 * i, f"${i}.50", "-" if i == 3 else i % 9, ["1", "2", "3+"][i % 3], i % 15] for i in range(30)]
+    err = run("train", write(rows, "my data"), "m", status=1)[1]
+    assert err.count("error: ") == 5
+    err = run(*mended(err))[1]
+    assert "Columns: age, rooms (text)." in err and "Trained SVR" in err
+
+
+def test_a_doubtful_header_is_asked_about_with_the_other_problems(run):
+    rows = [["town", 2019, 2020, "kind"]] + [
+        ["abc"[i % 3], i / 4, "-" if i == 5 else i / 3, "xy"[i % 2]] for i in range(9)
+    ]
+    assert mended(run("train", write(rows), "m", status=1)[1])[3:] == ["--header", "--missing=-"]
+
+
+def test_the_first_column_is_offered_when_the_last_cannot_be_the_target(run):
+    rows = [["id", "kind", "size", "name"]] + [[i, "ab"[i % 2], i / 7, f"n{i}"] for i in range(20)]
+    assert "Target: kind. Columns: size." in run(*mended(run("train", write(rows), "m", status=1)[1]))[1]
+
+
+def test_another_encoding_is_read_when_it_is_named(run):
+    Path("data").write_bytes("°C,kind\n1,été\n2,été\n8,hiver\n9,hiver\n".encode("latin-1"))
+    err = run("train", "data", "m", status=1)[1]
+    assert "line 1: this is not utf-8 text; add --encoding" in err
+    run(*mended(err))
+    assert run("predict", "m", "data", "--encoding", "latin-1")[0] == "été\nété\nhiver\nhiver\n"
+
+
+def test_a_header_that_ends_in_a_separator_still_names_the_columns(run):
+    Path("data").write_text("a,b,y,\n1,9,lo\n2,8,lo\n8,2,hi\n9,1,hi\n")
+    run("train", "data", "m")
+    Path("data").write_text("b,a,y,\n9,1,lo\n8,2,lo\n2,8,hi\n1,9,hi\n")
+    assert run("predict", "m", "data")[0].split() == ["lo", "lo", "hi", "hi"]
+    Path("data").write_text("b,a,y,\n9,1,\n1,9,\n")
+    assert run("predict", "m", "data") == ("lo\nhi\n", "")
+
+
+def test_new_row_numbers_change_nothing(run):
+    rows = [["Id", *TABLE[0]]] + [[i, *row] for i, row in enumerate(sorted(TABLE[1:], key=lambda row: row[3]))]
+    run("train", write(rows), "m")
+    renumbered = rows[:1] + [[1000 - row[0], *row[1:]] for row in rows[1:]]
+    assert run("predict", "m", "data") == run("predict", "m", write(renumbered, "other"))
+
+
+def test_codes_that_start_with_a_digit_are_categories(run):
+    rows = [["type", "style", "kind"], ["1Fam", "2Story", "a"], ["1Fam", "1Story", "b"], ["2fmCon", "2Story", "a"]]
+    assert "Columns: type (text), style (text)." in run("train", write(rows), "m")[1]
+
+
+def sizes(*answers):
+    """Return a table whose sizes tell the answers apart, with four rows of each."""
+    return [["size", "kind"]] + [[10 * k + i / 4, answer] for k, answer in enumerate(answers) for i in range(4)]
+
+
+def test_the_score_shows_each_class(run):
+    run("train", write(sizes("common", "rare")), "m")
+    asked = [["size", "kind"]] + [[0, "common"]] * 6 + [[10, "common"], [10, "rare"], [0, "rare"], [0, "rare"], [0, ""]]
+    assert run("predict", "m", write(asked))[1].splitlines() == [
+        "Score: accuracy 70.00% (7 of 10 rows).",
+        "Balanced accuracy 59.52%, mean F1 0.6000.",
+        "class   rows  recall  precision  as common  as rare",
+        "common     7   85.7%      75.0%          6        1",
+        "rare       3   33.3%      50.0%          2        1",
+    ]
+
+
+def test_answers_that_match_no_class_are_named(run):
+    run("train", write(sizes("<=50K", ">50K")), "m")
+    err = run("predict", "m", write(sizes("<=50K.", ">50K.")))[1]
+    assert (
+        err.startswith("No score: the answers '<=50K.' (4 rows), '>50K.' (4 rows) are no class") and "0.00%" not in err
+    )
+    err = run("predict", "m", write(sizes("<=50k", "rich")))[1]
+    assert score(err) == 50 and "Counted as wrong: the answer 'rich' (4 rows) is no class" in err
+
+
+def test_a_class_called_na_is_scored(run):
+    run(*mended(run("train", write(sizes("EU", "NA", "AS")), "m", status=1)[1]))
+    assert "(12 of 12 rows)" in run("predict", "m", "data")[1]
+    assert "Skipped 4 rows with no answer" in run("train", "data", "m", "--missing", "NA")[1]
+
+
+@pytest.mark.parametrize(
+    ("answers", "kind"),
+    [([k / 4 for k in range(11)], "SVR"), (range(0, 330, 3), "SVR"), (range(10), "SVC"), ([0.5, "0.50", 1.5], "SVC")],
+)
+def test_the_task_follows_from_the_answers_where_it_is_plain(run, answers, kind):
+    assert f"Trained {kind}" in run("train", write(sizes(*answers)), "m")[1]
+    assert len(getattr(smo.load("m"), "classes_", [])) in (0, len(set(map(float, answers))))
+
+
+@pytest.mark.parametrize(("measure", "expected"), [("accuracy", 3 / 4), ("balanced-accuracy", 1 / 2), ("f1", 3 / 7)])
+def test_tuning_goes_by_the_measure_that_is_named(run, measure, expected):
+    """The rows are all alike, so the best that any model can do is to miss the rare class."""
+    run("train", write([[1, "common"]] * 15 + [[1, "rare"]] * 5), "m", "--tune-by", measure, "--kernel", "linear")
+    assert smo.load("m").cv_results_[0][1] == approx(expected)
+
+
+def test_folds_report_on_every_row_for_each_task(run):
+    write(TABLE)
+    assert "of 30 rows).\nBalanced accuracy" in run("train", "data", "m", "--folds", "3")[1]
+    assert re.search(r"R\^2 .*\(30 rows\)", run("train", "data", "m", "--folds", "3", "--target", "size")[1])
+    assert re.search(r"Novel \(-1\): [12]\d of 30", run("train", "data", "m", "--folds", "3", "--task", "novelty")[1])
+    lone = sizes("a") + [[50, "b"]]
+    assert score(run("train", write(lone), "m", "--folds", "5", "--class-weight", "b=2")[1]) == 80
+
+
+def test_targets_smaller_than_epsilon_give_a_useful_model_or_the_cause(run):
+    Path("data").write_text("".join(f"{i / 1500} 1:{i / 30}\n" for i in range(30)))
+    run("train", "data", "m", "--task", "regress")
+    assert score(run("predict", "m", "data")[1]) > 0.95
+    assert "--epsilon 0.1 spans all" in run("train", "data", "m", "--task", "regress", "--epsilon", "0.1", status=1)[1]
+
+
+def test_a_shrunk_model_keeps_its_plan(run):
+    run("train", write(TABLE), "m")
+    err = run("shrink", "m", "small", "--vectors", "8")[1]
+    assert "they moved by" in err and len(smo.load("small").support_) <= 8
+    assert smo.load("small").metadata["table"] == smo.load("m").metadata["table"]
+    assert score(run("predict", "small", "data")[1]) >= score(run("predict", "m", "data")[1]) - 7
+    with pytest.raises(ValueError, match="size"):
+        smo.load("small").predict([{"weight": 3}])
+    assert "the file to read from" in run("shrink", "m", "m", "--vectors", "8", status=1)[1]
+
+
+def test_an_export_says_what_rows_it_takes_and_replaces_only_an_export(run):
+    run("train", write(TABLE), "m")
+    run("export", "m", "module.py")
+    err = run("export", "m", "module.py")[1]
+    assert "a number for each of 'size', 'weight'" in err and "{'colour=dark blue': 1}" in err
+    rows = tables.load("m").rows(dict(zip(TABLE[0], row)) for row in TABLE[1:])
+    assert runpy.run_path("module.py")["predict"](rows) == run("predict", "m", "data")[0].split()
+    Path("mine.py").write_text("print('mine')\n")
+    assert "not an earlier export" in run("export", "m", "mine.py", status=1)[1]
+    assert Path("mine.py").read_text() == "print('mine')\n"
 
 
 def test_a_model_is_never_written_over_another_kind_of_file(run):
@@ -137,7 +306,7 @@ def test_a_model_is_never_written_over_another_kind_of_file(run):
 
 def test_the_other_tasks_and_options(run):
     write(TABLE)
-    assert "Cross-validated accuracy" in run("train", "data", "m", "--tune", "--kernel", "linear")[1]
+    assert score(run("train", "data", "m", "--tune", "--kernel", "linear")[1]) > 65 and smo.load("m").cv_results_
     run("train", "data", "m", "--probability", "--class-weight", "A=2", "--no-scale")
     assert repr(smo.load("m")) == "SVC(class_weight={'a': 2.0}, probability=True)"
     label, *chances = run("predict", "m", "data", "--probability")[0].splitlines()[0].split("\t")
@@ -151,7 +320,8 @@ def test_the_other_tasks_and_options(run):
 def test_libsvm_data_may_have_comments_empty_rows_and_no_labels(run):
     Path("data").write_text("# a comment\n+1 0:1 2:1 # another\n-1\n\n-1 1:1\n1.0 0:2\n")
     run("train", "data", "m", "--kernel", "linear", "-C", "10")
-    assert run("predict", "m", "data") == ("1\n-1\n-1\n1\n", "Score: accuracy 100.00% (4 of 4 rows).\n")
+    out, err = run("predict", "m", "data")
+    assert out == "1\n-1\n-1\n1\n" and err.startswith("Score: accuracy 100.00% (4 of 4 rows).\n")
     Path("data").write_text("0:3\nqid:1 1:2 7:1\n")
     assert run("predict", "m", "data") == ("1\n-1\n", "The model has no feature with the index 7.\n")
 
@@ -159,27 +329,87 @@ def test_libsvm_data_may_have_comments_empty_rows_and_no_labels(run):
 def test_a_model_saved_from_python_predicts_a_table(run):
     smo.SVC().fit([[0, 0], [1, 1]], ["no", "yes"]).save("m")
     assert run("predict", "m", write([[0.1, 0], [1, 0.9]]))[0] == "no\nyes\n"
+    err = run("predict", "m", write([[0.1, 0], ["", 0.9], [1, 0.9]]), status=1)[1]
+    assert run(*mended(err))[0] == "no\n\nyes\n"
+
+
+def hold_out(name, header):
+    """Write every fourth row of a public file to "test", and the others to "train". Return how many are held out."""
+    lines = (FOLDER / name).read_bytes().splitlines()
+    heading = [lines.pop(0)] if header else []
+    Path("test").write_bytes(b"\n".join(heading + lines[3::4]))
+    Path("train").write_bytes(b"\n".join(heading + [line for i, line in enumerate(lines) if i % 4 != 3]))
+    return len(lines[3::4])
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "header", "options", "least"),
+    [
+        ("titanic.csv", True, "--target Survived --ignore PassengerId,Name,Ticket --drop-missing", 77),
+        ("winequality-red.csv", True, "", 58),
+        ("abalone.csv", False, "--task regress", 0.5),
+        ("testSet.txt", False, "", 99),
+    ],
+)
+def test_public_files_go_to_predictions_in_two_commands(run, name, header, options, least):
+    hold_out(name, header)
+    run("train", "train", "m", *options.split())
+    assert score(run("predict", "m", "test")[1]) >= least
 
 
 @needs_data
 @pytest.mark.parametrize(
     ("name", "test", "options", "least"),
     [
-        ("titanic.csv", None, "--target Survived --ignore PassengerId,Name,Ticket --drop-missing", 77),
-        ("winequality-red.csv", None, "", 58),
-        ("abalone.csv", None, "--task regress", 0.5),
-        ("testSet.txt", None, "", 99),
         ("svmguide1", "svmguide1.t", "", 95),
         ("reuters_train.dat", "reuters_test.dat", "--kernel linear", 97.6),
     ],
 )
-def test_public_files_go_to_predictions_in_two_commands(run, name, test, options, least):
-    files = [FOLDER / name, FOLDER / test] if test else ["train", "test"]
-    if not test:  # Hold out every fourth row.
-        lines = (FOLDER / name).read_text().splitlines(keepends=True)
-        Path("test").write_text("".join(lines[::4]))
-        Path("train").write_text("".join(line for i, line in enumerate(lines) if i % 4 or i == 0))
-    run("train", files[0], "m", *options.split())
-    result = score(run("predict", "m", files[1], *[word for word in options.split() if "drop" in word])[1])
-    print(f"{name}: {result}")
-    assert result >= least
+def test_public_pairs_of_files_go_to_predictions_in_two_commands(run, name, test, options, least):
+    run("train", FOLDER / name, "m", *options.split())
+    assert score(run("predict", "m", FOLDER / test)[1]) >= least
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "target", "mends", "left_out", "peer"),
+    [
+        ("tables/Cancer_Data.csv", "diagnosis", [], "id", 96.5),
+        ("tables/Iris.csv", "Species", [], "Id", 94.6),
+        ("tables/kidney.csv", "classification", [], "id", 100.0),
+        ("tables/horse-colic.data", "24", [], None, 82.7),
+        ("tables/auto-mpg.data", "mpg", [], None, 0.855),
+        ("tables/houseprices.csv", "SalePrice", [], "Id", 0.844),
+        ("tables/telco.csv", "Churn", [], "customerID", 80.5),
+        ("titanic.csv", "Survived", ["--ignore", "Ticket"], "PassengerId", 82.9),
+    ],
+)
+def test_a_table_as_published_scores_as_in_scikit_learn(run, name, target, mends, left_out, peer):
+    """`peer` is the score of scikit-learn 1.9's median imputer, one-hot encoder, scaler and SVM on this split."""
+    held_out = hold_out(name, header="horse" not in name)
+    command = ["train", "train", "m", "--target", target]
+    if mends:
+        assert mended(run(*command, status=1)[1]) == command + mends
+    err = run(*command, *mends)[1]
+    assert "Skipped" not in err
+    assert re.findall(r"Left out column 1 \((\w+)\)", err) == ([left_out] if left_out else [])
+    out, err = run("predict", "m", "test")
+    assert len(out.split()) == held_out
+    assert score(err) >= peer - (0.02 if "R^2" in err else 2)
+
+
+@needs_data
+def test_seouls_bikes_need_only_their_encoding(run):
+    lines = (FOLDER / "tables" / "SeoulBikeData.csv").read_bytes().splitlines(keepends=True)
+    Path("data").write_bytes(b"".join(lines[::11]))  # All of them would take half a minute.
+    err = run(*mended(run("train", "data", "m", status=1)[1]))[1]
+    assert "Temperature(°C)" in err and "Trained SVR" in err
+
+
+@needs_data
+def test_mammographys_score_shows_the_positives_that_are_missed(run):
+    hold_out("mammography.csv", header=False)
+    run("train", "train", "m")
+    err = run("predict", "m", "test")[1]
+    assert score(err) > 98 and float(re.search(r"^1 +\d+ +([\d.]+)%", err, re.MULTILINE)[1]) < 60

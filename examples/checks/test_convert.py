@@ -1,12 +1,15 @@
 """Models from LIBSVM and scikit-learn, and ours inside scikit-learn."""
 
+import random
+from pathlib import Path
+
 import pytest
-from convert import from_libsvm, from_sklearn
+from convert import from_libsvm, from_sklearn, with_probabilities
 from pytest import approx
 
 import smo
 from checks.datasets import FOLDER, sparse
-from checks.support import needs_data
+from checks.support import needs_data, score
 
 LIBSVM_MODEL = "svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 2\nrho -2\nlabel 0 1\nnr_sv 1 1\nSV\n"
 LIBSVM_MODEL += "0.5 1:1\n-0.5 1:3\n"
@@ -20,6 +23,7 @@ def test_a_libsvm_model_converts_or_says_what_is_wrong():
         ("linear", "precomputed", "'precomputed'"),
         ("linear", "rbf", "'gamma'"),
         ("nr_sv 1 1", "nr_sv 1 2", "nr_sv"),
+        ("linear", "rbf\ngamma 0", "gamma=0"),
         ("-0.5", "x", "line 10"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -53,10 +57,116 @@ def test_models_made_by_libsvm_match_it(options, tmp_path):
     y = [{1: 5, 2: -3, 3: 1}[label] for label in y]  # LIBSVM keeps labels in order of appearance.
     libsvm.svm_save_model(str(tmp_path / "m"), libsvm.svm_train(y, X, options + " -q"))
     theirs, ours = libsvm.svm_load_model(str(tmp_path / "m")), from_libsvm((tmp_path / "m").read_text())
-    labels, _, chances = libsvm.svm_predict(y, X, theirs, "-q -b 1" if "-s 0" in options else "-q")
-    assert ours.predict(X) == approx(labels, abs=1e-9)
+    assert ours.predict(X) == approx(libsvm.svm_predict(y, X, theirs, "-q")[0], abs=1e-9)
     if "-s 0" in options:
+        labels, _, chances = libsvm.svm_predict(y, X, theirs, "-q -b 1")
+        ours = with_probabilities(ours)
+        assert ours.predict(X) == labels
         assert sum(ours.predict_proba(X), []) == approx([row[k] for row in chances for k in (1, 2, 0)], abs=5e-3)
+
+
+def test_a_model_trained_with_b_1_votes_unless_probabilities_are_asked_for(run):
+    Path("theirs").write_text(LIBSVM_MODEL.replace("nr_sv", "probA -1\nprobB -1\nnr_sv"))  # Even odds are at 3, not 2.
+    Path("data").write_text("1:2.5\n")
+    run("convert", "theirs", "ours")
+    for path in "theirs", "ours":
+        assert run("predict", path, "data")[0] == "1\n"
+        assert run("predict", path, "data", "--probability")[0] == "0\t0.622459\t0.377541\n"
+
+
+@needs_data
+def test_svmguide2_with_b_1_gets_the_labels_of_plain_svm_predict(run):
+    libsvm = pytest.importorskip("libsvm.svmutil")
+    X, y = sparse("svmguide2")
+    libsvm.svm_save_model("m", theirs := libsvm.svm_train(y, X, "-b 1 -q"))
+    labels = libsvm.svm_predict(y, X, theirs, "-q")[0]
+    assert [float(label) for label in run("predict", "m", FOLDER / "svmguide2")[0].split()] == labels
+
+
+def test_the_lines_where_a_tie_goes_another_way_are_named(run):
+    """The scores are 1, -x and 1, so for x above 0 each class wins once, and LIBSVM gives the tie to class 7."""
+    header = "svm_type c_svc\nkernel_type linear\nnr_class 3\ntotal_sv 1\nrho -1 0 -1\nlabel 7 8 9\nnr_sv 1 0 0\n"
+    Path("m").write_text(header + "SV\n0 -1 1:1\n")
+    Path("data").write_text("1:-1\n1:0.5\n1:5\n")
+    out, err = run("predict", "m", "data")
+    assert out.split() == ["7", "7", "9"] and err.startswith("The votes are tied on line 3.")
+
+
+# svm-scale -s wrote RANGES for the rows RAW, of which feature 2 is constant, and scaled them to SCALED.
+RAW = "1:2 2:5 4:7 5:1\n1:4 2:5 5:3\n1:3 2:5 4:-1 5:2\n"
+SCALED = "1:-1 4:1 5:-1\n1:1 4:-0.75 5:1\n4:-1\n"
+RANGES = "x\n-1 1\n1 2 4\n4 -1 7\n5 1 3\n"
+REGRESSION = "svm_type epsilon_svr\nkernel_type rbf\ngamma 0.5\nnr_class 2\ntotal_sv 2\nrho -0.25\nSV\n"
+REGRESSION += "1 1:-1 4:1 5:-1\n-1 4:-1\n"
+
+
+def test_a_range_file_lets_a_libsvm_model_take_unscaled_rows(run):
+    for name, text in [
+        ("m", REGRESSION),
+        ("raw", RAW),
+        ("scaled", SCALED),
+        ("x", RANGES),
+        ("y", "y\n-1 1\n10 30\n" + RANGES),
+    ]:
+        Path(name).write_text(text)
+
+    def answers(*words):
+        return [float(value) for value in run("predict", *words)[0].split()]
+
+    expected = answers("m", "scaled")
+    run("convert", "m", "ours", "--range", "x")
+    assert answers("m", "raw", "--range", "x") == answers("ours", "raw") == approx(expected)
+    assert answers("m", "raw", "--range", "y") == approx([20 + 10 * value for value in expected])
+    assert "LIBSVM's, and this is not one" in run("predict", "ours", "raw", "--range", "x", status=1)[1]
+
+
+def test_from_python_an_index_that_the_range_file_lacks_is_refused():
+    with pytest.raises(ValueError, match="2"):
+        from_libsvm(REGRESSION, RANGES).predict([{1: 2, 2: 5}])
+
+
+@pytest.mark.parametrize(
+    ("model", "ranges", "message"),
+    [
+        (REGRESSION, RANGES.replace("4 -1 7\n", ""), "lacks the index 4"),
+        (REGRESSION, RANGES[:-1], "cut short"),
+        (REGRESSION, RAW, "not one that svm-scale"),
+        (REGRESSION, RANGES.replace("2 4", "2 2"), "line 3 of the range file is empty"),
+        (LIBSVM_MODEL, "y\n0 1\n0 1\n" + RANGES, "scales the labels"),
+    ],
+)
+def test_a_range_file_that_does_not_fit_is_refused(model, ranges, message):
+    with pytest.raises(ValueError, match=message):
+        from_libsvm(model, ranges)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("way", ["sparse", "dense", "LinearSVC"])
+def test_a_model_of_load_svmlight_file_reads_that_file_as_scikit_learn_did(run, sk, first, way):
+    from scipy.sparse import csr_matrix
+
+    X, y = sk.datasets.load_iris(return_X_y=True)
+    sk.datasets.dump_svmlight_file(X, y, "data", zero_based=first == 0)
+    X, y = sk.datasets.load_svmlight_file("data")
+    fitted = sk.svm.LinearSVC() if way == "LinearSVC" else sk.svm.SVC()
+    X = csr_matrix(X.toarray()) if way == "sparse" else X.toarray()  # SVC refuses the loader's 64-bit indexes.
+    from_sklearn(fitted.fit(X, y)).save("m")
+    out, err = run("predict", "m", "data")
+    assert [float(label) for label in out.split()] == fitted.predict(X).tolist() and score(err) > 95
+
+    Path("data").write_text("1:3 2:5\n")
+    assert "add --first-index 1 or --first-index 0" in run("predict", "m", "data", status=1)[1]
+    row = [0, 3, 5, 0] if first == 0 else [3, 5, 0, 0]
+    assert float(run("predict", "m", "data", "--first-index", first)[0]) == fitted.predict([row])[0]
+    Path("data").write_text("0:1 4:1\n")
+    assert "has the index 4" in run("predict", "m", "data", status=1)[1]
+
+
+def test_a_model_from_0_of_unknown_origin_does_not_guess_at_a_file_from_1(run):
+    smo.SVC().fit([{0: 1}, {1: 1}], [0, 1]).save("m")
+    Path("data").write_text("1:1\n2:1\n")
+    assert "add --first-index 1" in run("predict", "m", "data", status=1)[1]
+    assert run("predict", "m", "data", "--first-index", "1")[0] == "0\n1\n"
 
 
 def assert_converts(fitted, rows, X, tolerance):
@@ -92,6 +202,26 @@ def test_scikit_learns_models_keep_their_scores(sk, kind, classes, kernel, way):
         assert_converts(fitted, [{k: v for k, v in enumerate(row) if v} for row in X], X, 1e-9)
 
 
+@pytest.mark.parametrize("settings", [{"C": float("inf")}, {"kernel": "linear", "gamma": 0}, {"random_state": 3}])
+def test_settings_that_smo_does_not_take_keep_their_scores(sk, settings):
+    X = [[0, 1], [1, 0], [3, 4], [4, 4]]
+    assert_converts(sk.svm.SVC(**settings).fit(X, [0, 0, 1, 1]), X, X, 1e-9)
+
+
+@pytest.mark.parametrize("scaled", [False, True])
+@pytest.mark.parametrize("intercept", [False, True])
+def test_liblinears_models_keep_their_answers(sk, scaled, intercept):
+    def fitted(svm, y):
+        steps = [sk.preprocessing.StandardScaler()] if scaled else []
+        return sk.pipeline.make_pipeline(*steps, svm.set_params(fit_intercept=intercept, max_iter=10**5)).fit(X, y)
+
+    X, y = sk.datasets.load_iris(return_X_y=True)
+    assert_converts(fitted(sk.svm.LinearSVC(), y == 1), X, X, 1e-9)
+    assert_converts(fitted(sk.svm.LinearSVR(), y), X, X, 1e-9)
+    many = fitted(sk.svm.LinearSVC(), random.Random(0).choices("edcba", k=len(X)))
+    assert from_sklearn(many).predict(X) == many.predict(X).tolist()
+
+
 def test_a_search_gives_its_best_estimator_and_a_frame_its_columns(sk):
     pytest.importorskip("pandas")
     X, y = sk.datasets.load_wine(return_X_y=True, as_frame=True)
@@ -107,7 +237,9 @@ def test_what_cannot_be_reproduced_is_refused_by_name(sk):
     for fitted, name in [
         (sk.svm.SVC(), "not fitted"),
         (sk.svm.SVC().fit(X + [[2, 2]], y + [2], sample_weight=[0, 1, 1]), "zero weight"),
-        (sk.svm.LinearSVC().fit(X, y), "LinearSVC"),
+        (sk.svm.LinearSVC(), "not fitted"),
+        (sk.svm.SVC(gamma=0).fit(X, y), "gamma=0"),
+        (sk.decomposition.PCA(1).fit(X), "cannot convert PCA"),
         (sk.svm.SVC(kernel="precomputed").fit(X, y), "precomputed"),
         (after(sk.decomposition.PCA(1)).fit(X, y), "PCA"),
         (after(sk.preprocessing.MinMaxScaler(clip=True)).fit(X, y), "clip=True"),
@@ -133,6 +265,36 @@ def test_the_adapter_takes_a_sparse_matrix(sk):
 
     pipeline = sk.pipeline.make_pipeline(TfidfVectorizer(), Classifier(smo.SVC(kernel="linear")))
     assert pipeline.fit(["free money", "lunch today"], ["spam", "ham"]).predict(["money"]).tolist() == ["spam"]
+
+
+@pytest.mark.parametrize("weights", [None, [0, 1, 1]])
+def test_the_adapter_counts_empty_columns_and_mixes_sparse_with_dense(sk, weights):
+    from scipy.sparse import csr_matrix
+    from sklearn_adapter import Classifier
+
+    dense = [[1, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0]]
+    asked = [[1, 0, 0, 2], [0, 1, 0, 0]]
+    expected = smo.SVC(gamma=0.25).fit(dense, [0, 0, 1], weights).decision_function(asked)
+    for X in dense, csr_matrix(dense):
+        model = Classifier(smo.SVC(gamma="auto")).fit(X, [0, 0, 1], weights)
+        assert (model.n_features_in_, model.model_.gamma_) == (4, 0.25)
+        assert model.decision_function(asked) == approx(expected)
+        assert model.decision_function(csr_matrix(asked)) == approx(expected)
+        with pytest.raises(ValueError, match="3 features"):
+            model.predict(csr_matrix([[1, 0, 0]]))
+
+
+def test_the_adapters_coef_serves_feature_selection(sk):
+    from scipy.sparse import csr_matrix
+    from sklearn.feature_selection import RFE
+    from sklearn_adapter import Classifier
+
+    dense = [[0, 1, 0], [0, 3, 0]]
+    for X in dense, csr_matrix(dense):
+        model = Classifier(smo.SVC(kernel="linear"))
+        assert model.fit(X, [0, 1]).coef_.tolist() == [approx([0, 1, 0])]
+        assert RFE(model, n_features_to_select=1).fit(X, [0, 1]).support_.tolist() == [False, True, False]
+    assert not hasattr(Classifier(smo.SVC()).fit(dense, [0, 1]), "coef_")
 
 
 def test_the_adapter_serves_regression_and_novelty(sk):

@@ -1,0 +1,288 @@
+"""Tables from Python: gaps, ids, categories and words, and the plan that travels with the model."""
+
+import csv
+import json
+import math
+import random
+import re
+from pathlib import Path
+
+import pytest
+import tables
+from pytest import approx
+from readers.problems import Problems
+from workflow import scores
+
+import smo
+from checks.datasets import FOLDER
+from checks.support import EXAMPLES, needs_data, score
+
+RELEASED = EXAMPLES / "checks" / "fixtures" / "released-table.json"
+
+
+def customers(count=60):
+    rng = random.Random(0)
+    records = []
+    for _ in range(count):
+        contract = rng.choice(["Month-to-month", "Month-to-month", "Two year"])
+        tenure = rng.randrange(40)
+        churn = "Yes" if contract == "Month-to-month" and tenure < 25 else "No"
+        records.append({"tenure": str(tenure), "Contract": contract, "Churn": churn})
+    return records
+
+
+def write(records, name="data"):
+    with open(name, "w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, records[0])
+        writer.writeheader()
+        writer.writerows(records)
+    return name
+
+
+def with_column(name, values):
+    return [{name: value, **record} for value, record in zip(values, customers())]
+
+
+def features(model):
+    return [encoder.name for encoder in model.plan.encoders]
+
+
+def test_python_and_the_command_line_make_the_same_model_and_answers(run):
+    records = customers()
+    records[3]["tenure"] = ""
+    run("train", write(records), "m", "--C", "3")
+    assert tables.fit(records, "Churn", C=3.0).model.dumps() == smo.load("m").dumps()
+    out, err = run("predict", "m", "data")
+    typed = [{"TENURE": float(record["tenure"] or "nan"), "Contract": record["Contract"], "x": 1} for record in records]
+    model = tables.load("m")
+    assert model.predict(records) == model.predict(typed) == out.split()
+    assert set(out.split()) == {"Yes", "No"}
+    assert model.report(records) in err
+    assert model.predict([]) == []
+
+
+def test_a_model_that_python_loads_and_saves_is_still_the_command_lines(run):
+    run("train", write(customers()), "m")
+    smo.load("m").save("again")
+    assert run("predict", "again", "data") == run("predict", "m", "data")
+
+
+def test_the_documented_rows_work_and_mistaken_ones_are_refused(run):
+    run("train", write(customers()), "m")
+    model = smo.load("m")
+    rows = [{"tenure": 3, "Contract=month-to-month": 1}, {"tenure": 3, "Contract=two year": 1}]
+    assert model.predict(rows) == ["Yes", "No"]
+    for row, name in [
+        ({"tenure": 3, "Contract=Month-to-month": 1}, "Contract=Month-to-month"),
+        ({"Contract=two year": 1}, "tenure"),
+        ({}, "tenure"),
+    ]:
+        with pytest.raises(ValueError, match=name):
+            model.predict([row])
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        ([{}], "no column 'tenure', 'Contract'"),
+        ([{"tenur": 3, "Contract": "Two year"}], "no column 'tenure'"),
+        ([{"tenure": 3, "Contract": ""}, {"Contract": ""}], r"records\[1\] has no key 'tenure'"),
+        ([{"tenure": "long", "Contract": ""}], r"records\[0\]\['tenure'\]: 'long' is not a number"),
+        ([{"tenure": math.inf, "Contract": ""}], "'inf' is not a number"),
+        ([{"tenure": 3, "Contract": "Two", None: [" year"]}], "more cells than the header"),
+    ],
+)
+def test_a_mistaken_record_is_refused(records, message):
+    with pytest.raises(ValueError, match=message):
+        tables.fit(customers()).predict(records)
+
+
+def test_what_is_not_records_is_refused():
+    with pytest.raises(TypeError, match="list of dicts"):
+        tables.fit({"tenure": [1, 2], "Churn": ["Yes", "No"]})
+
+
+def test_a_model_of_the_released_command_line_gives_the_answers_that_it_gave(run):
+    Path("data").write_text(
+        "id,age,sex,town\n1,25,Female,York\n2,60,Male,NA\n3,44,MALE,\n4,41,Female,Leeds\n5,52,,Bath\n"
+    )
+    tables.load(RELEASED).save("again")
+    for path in RELEASED, "again":
+        lines = run("predict", path, "data", "--probability")[0].splitlines()
+        assert [line.split()[2] for line in lines] == ["0.559462", "0.922847", "0.534616", "0.770617", "0.829524"]
+    [row] = tables.load(RELEASED).rows([{"age": None, "sex": "Male", "town": "York"}])
+    assert 30 < row["age"] < 55
+
+
+def test_a_damaged_plan_is_named(tmp_path):
+    document = json.loads(tables.fit(customers()).model.dumps())
+    del document["metadata"]["table"]["encoders"][0]["fill"]
+    (tmp_path / "m").write_text(json.dumps(document))
+    with pytest.raises(ValueError, match="damaged"):
+        tables.load(tmp_path / "m")
+
+
+def test_gaps_are_filled_from_the_training_rows():
+    columns = zip([1, 2, None, 90, "?"], ["red", "red", "red", "blue", "blue"], ["", "NA", "x", "x", "x"], "aaabb")
+    model = tables.fit([dict(zip(["size", "colour", "garage", "kind"], row)) for row in columns])
+    assert "Filled 4 gaps from the training rows: size (2), garage (2)." in model.notes
+    asked = [{"size": None, "colour": None, "garage": "n/a"}, {"size": 500, "colour": "Blue", "garage": "x"}]
+    assert model.rows(asked)[0] == {"size": 2, "colour=red": 1, "garage=": 1}
+
+
+def test_the_users_own_mark_for_a_gap_holds_at_prediction_too():
+    records = [{"size": size, "kind": kind} for size, kind in zip([1, 2, -999, 6], "aabb")]
+    assert tables.fit(records, missing=-999).rows([{"size": "-999.0"}]) == [{"size": 2}]
+
+
+def test_a_category_that_is_a_number_is_the_same_from_a_file_and_from_python():
+    model = tables.fit([{"floor": floor, "kind": kind} for floor, kind in zip("1122", "aabb")], text="floor")
+    assert model.rows([{"floor": 2.0}, {"floor": "2"}]) == [{"floor=2": 1}] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Id", range(1, 61)),
+        ("customer_id", random.Random(0).sample(range(10**5), 60)),
+        ("PassengerId", range(0, 180, 3)),
+        ("", range(60)),
+        ("Unnamed: 0", range(60)),
+        ("code", [f"{k}-XY{k}" for k in range(60)]),
+    ],
+)
+def test_a_plain_id_is_left_out_unless_it_is_kept(name, values):
+    records = with_column(name, values)
+    model = tables.fit(records)
+    assert features(model) == ["tenure", "Contract"]
+    assert any(note.startswith("Left out column 1") for note in model.notes)
+    assert len(features(tables.fit(records, keep=1))) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("day", range(100, 700, 10)),
+        ("nr", random.Random(0).sample(range(70), 60)),
+        ("account", random.Random(0).sample(range(10**7, 10**8), 60)),
+        ("shop_id", [k % 20 for k in range(60)]),
+    ],
+)
+def test_a_possible_id_is_asked_about(name, values):
+    records = with_column(name, values)
+    with pytest.raises(Problems, match=f"add ignore='{name}' or keep='{name}'"):
+        tables.fit(records)
+    assert name in features(tables.fit(records, keep=name))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("paid", random.Random(0).sample(range(10**5), 60)), ("index", [k / 7 for k in range(60)])],
+)
+def test_amounts_that_all_differ_are_learned(name, values):
+    assert name in features(tables.fit(with_column(name, values)))
+
+
+def test_a_new_category_is_at_least_as_novel_as_a_known_one():
+    rng = random.Random(0)
+    protocols = ["tcp", "udp", "icmp", "ssh", "ftp"]
+    records = [{"size": rng.gauss(0, 1), "protocol": rng.choice(protocols), "state": "ok"} for _ in range(400)]
+    model = tables.fit(records[:200], task="novelty", nu=0.2)
+
+    def flagged(**change):
+        return model.predict([{**record, **change} for record in records[200:]]).count(-1)
+
+    assert 20 < flagged() < 60
+    assert flagged(protocol="gopher") > 150
+    assert flagged(state="FAILED") > 150
+
+
+def messages(count=40):
+    rng = random.Random(0)
+    topics = {"card": "card lost stolen pin blocked".split(), "loan": "loan rate borrow interest repay".split()}
+    filler = "please help my the what about today why how can you tell me now thanks".split()
+    kinds = [rng.choice(sorted(topics)) for _ in range(count)]
+    return [{"text": " ".join(rng.sample(filler, 4) + rng.sample(topics[kind], 2)), "kind": kind} for kind in kinds]
+
+
+def test_free_text_becomes_weighted_words():
+    model = tables.fit(messages())
+    assert model.predict([{"text": "My CARD was stolen!"}, {"text": "Which rate, to borrow?"}]) == ["card", "loan"]
+    model = tables.fit([{"text": text, "kind": text} for text in ["a b", "a c"]], words="text")
+    rare = 1 + math.log(3 / 2)
+    length = math.hypot(1, rare)
+    assert model.rows([{"text": "B, a"}]) == [approx({"text:a": 1 / length, "text:b": rare / length})]
+
+
+def test_a_message_of_new_words_is_novel():
+    model = tables.fit(messages(80), "kind", task="novelty", nu=0.1, scale=False)
+    assert model.predict([{"text": "zebra xylophone quartz"}, {"text": ""}]) == [-1, -1]
+
+
+def test_a_file_of_messages_needs_no_options_and_no_second_column(run):
+    run("train", write(messages()), "m")
+    Path("asked").write_text("text\nmy card is lost\nwhat loan rate now\nrepay the loan today\n")
+    assert run("predict", "m", "asked")[0] == "card\nloan\nloan\n"
+
+
+def test_two_columns_never_share_a_feature():
+    with pytest.raises(ValueError, match="both give the feature 'Contract=two year'"):
+        tables.fit(with_column("Contract=two year", [0, 1] * 30))
+
+
+def test_a_held_out_row_has_no_say_in_its_own_model(monkeypatch):
+    """Each row has a size and a colour of its own, and one more row has a gap."""
+    records = [{"size": 2**k, "colour": f"c{k}", "kind": "ab"[k % 2]} for k in range(6)]
+    records.append({"size": None, "colour": "c0", "kind": "a"})
+    fitted = []
+    fit = smo.SVC.fit
+    monkeypatch.setattr(smo.SVC, "fit", lambda model, X, y: fitted.append(X) or fit(model, X, y))
+    tables.fit(records, folds=7)
+    whole, *folds = fitted
+    assert len(folds) == 7 and {len(X) for X in folds} == {6}
+    assert whole[-1]["size"] == 6
+    assert {X[-1]["size"] for X in folds} == {4, 8, 32}  # the median of five, or the last row when the gap is held out
+    assert sum("colour=c3" not in set().union(*X) for X in folds) == 1
+
+
+def test_tuning_happens_inside_each_fold(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(smo, "tune", lambda model, X, y: sizes.append(len(X)) or model.fit(X, y))
+    tables.fit(customers(), tune=True, folds=3)
+    assert sizes == [60, 40, 40, 40]
+
+
+def test_noise_scores_as_noise_on_held_out_rows():
+    rng = random.Random(0)
+    records = [{"x": rng.random(), "y": rng.random(), "kind": rng.choice("ab")} for _ in range(100)]
+    model = tables.fit(records, folds=5, gamma=1000.0, C=10.0)
+    assert "accuracy 100.00%" in model.report(records)
+    assert 35 < float(model.notes[-1].split()[2].rstrip("%")) < 65
+
+
+def test_the_measures_are_scikit_learns():
+    metrics = pytest.importorskip("sklearn.metrics")
+    rng = random.Random(0)
+    true = rng.choices("abc", [9, 3, 1], k=90)
+    predicted = rng.choices("abd", k=90)
+    tally = scores.Tally(true, predicted)
+    assert tally.mean_f1() == approx(metrics.f1_score(true, predicted, average="macro"))
+    assert tally.balanced_accuracy() == approx(metrics.recall_score(true, predicted, labels=[*"abc"], average="macro"))
+
+
+@needs_data
+def test_telco_from_python_flags_the_customers_that_the_command_line_flags(run):
+    with open(FOLDER / "tables" / "telco.csv", newline="", encoding="utf-8") as file:
+        records = list(csv.DictReader(file))
+    run("train", write(records[:1000]), "m")
+    flags = run("predict", "m", write(records[-600:]))[0].split()
+    assert tables.load("m").predict(records[-600:]) == flags
+    assert flags.count("Yes") > 60
+
+
+def test_the_manuals_python_runs(tmp_path, monkeypatch, capsys):
+    manual = (EXAMPLES / "README.md").read_text(encoding="utf-8")
+    code = re.search(r"## Tables from Python.*?```python\n(.*?)```", manual, re.DOTALL)[1]
+    monkeypatch.chdir(tmp_path)
+    exec(code.replace('"examples/penguins.csv"', repr(str(EXAMPLES / "penguins.csv"))), {})
+    assert score(capsys.readouterr().out) > 97

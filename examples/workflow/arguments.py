@@ -1,0 +1,109 @@
+"""The command line's commands and options."""
+
+from __future__ import annotations
+
+import argparse
+from typing import NoReturn
+
+from workflow.options import TASKS
+from workflow.scores import MEASURES
+
+DATA = "a table, or LIBSVM data"
+MODEL = "a model of ours or LIBSVM's"
+NEW_MODEL = "the model file to write"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message} (see {self.prog} --help)\n")
+
+    def add_either(self, name: str, on: str, off: str) -> None:
+        self.add_argument(f"--{name}", action="store_true", default=None, help=on)
+        self.add_argument(f"--no-{name}", action="store_false", default=None, dest=name, help=off)
+
+    def add_columns(self, name: str, meaning: str) -> None:
+        self.add_argument(f"--{name}", metavar="COLUMNS", action="append", help=meaning)
+
+
+def parser(description: str | None) -> Parser:
+    main = Parser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    commands = main.add_subparsers(required=True, dest="command")
+
+    def command(name: str, summary: str, **files: str) -> Parser:
+        sub = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        for file, meaning in files.items():
+            sub.add_argument(file, metavar=file.upper(), help=meaning)
+        return sub
+
+    train = command("train", "fit a model to a data file, and save it", data=DATA, model=NEW_MODEL)
+    add_reading(train, "skip rows that lack a number, instead of filling it in")
+    add_training(train)
+    add_parameters(train)
+
+    predict = command("predict", "print one result for each row, and the score", model=MODEL, data=DATA)
+    add_reading(predict, "print an empty line for a row that lacks a number, instead of filling it in")
+    predict.add_argument("--probability", action="store_true", help="print each class's probability after the label")
+    predict.add_argument("--first-index", type=int, choices=[0, 1], help="LIBSVM data: the first column's index")
+
+    convert = command("convert", "rewrite LIBSVM's model as ours", libsvm_model="from svm-train", model=NEW_MODEL)
+    for sub in predict, convert:
+        sub.add_argument(
+            "--range", metavar="FILE", help="from svm-scale -s, so that LIBSVM's model takes unscaled rows"
+        )
+
+    shrink = command("shrink", "save a model with fewer vectors and nearly its scores", model=MODEL, smaller=NEW_MODEL)
+    shrink.add_argument("--vectors", type=int, required=True, metavar="N", help="the most vectors to keep")
+
+    command("export", "write a module that predicts without smo.py", model=MODEL, module="the .py file to write")
+    return main
+
+
+def add_reading(sub: Parser, drop_missing: str) -> None:
+    sub.add_argument("--encoding", default="utf-8", help="of the data file, such as cp1252 (default: utf-8)")
+    sub.add_either("header", "the first row names the columns (default: detected)", "the first row is data")
+    sub.add_argument("--drop-missing", action="store_true", help=drop_missing)
+
+
+def add_training(sub: Parser) -> None:
+    add = sub.add_argument
+    add("--target", metavar="COLUMN", help="what to predict: a name, or a number from 1 (default: the last column)")
+    add("--task", choices=TASKS, help="default: classify, or regress if the answers are plainly amounts")
+    sub.add_columns("ignore", "columns to leave out, such as Name,3")
+    sub.add_columns("keep", "columns to learn from though they look like row numbers or ids")
+    sub.add_columns("text", "columns to read as categories, even if numbers")
+    sub.add_columns("words", "columns to read as free text")
+    add("--missing", metavar="VALUE", action="append", help="one more value that marks a gap, such as -999")
+    add("--folds", type=int, metavar="K", help="also report the score on held-out rows, by K-fold cross-validation")
+    add("--tune", action="store_true", help="choose C and gamma by cross-validation (up to 500 fits)")
+    add("--tune-by", choices=MEASURES, help="classify: tune, and choose by this measure")
+    sub.add_either("scale", "standardise the features (the default for tables)", "do not (the default for LIBSVM data)")
+
+
+def add_parameters(sub: Parser) -> None:
+    add = sub.add_argument_group("the model's parameters").add_argument
+    add("--kernel", choices=["linear", "poly", "rbf", "sigmoid"], help="default: rbf, but linear to classify free text")
+    add("--C", "-C", type=float, help="the price of an error; more fits the rows more closely (default: 1)")
+    add("--gamma", type=gamma, help="how narrow the kernel is: a number, scale (the default) or auto")
+    add("--degree", type=int, help="of the poly kernel (default: 3)")
+    add("--coef0", type=float, help="the constant in the poly and sigmoid kernels (default: 0)")
+    add("--epsilon", type=float, help="regress: errors this small are free; in standard deviations if scaled (0.1)")
+    add("--nu", type=float, help="novelty: the largest share of training rows to flag (default: 0.5)")
+    add("--class-weight", type=class_weight, metavar="WEIGHTS", help="classify: balanced, or such as yes=5,no=1")
+    add("--probability", action="store_true", default=None, help="classify: calibrate probabilities")
+    add("--tol", type=float, help="the largest KKT violation to leave (default: 0.001)")
+    add("--max-iter", type=int, metavar="STEPS", help="stop each machine after this many steps (default: no limit)")
+    add("--cache-size", type=float, metavar="MB", help="memory for kernel values (default: 200)")
+
+
+def gamma(text: str) -> str | float:
+    return text if text in ("scale", "auto") else float(text)
+
+
+def class_weight(text: str) -> str | dict[str, float]:
+    if text == "balanced":
+        return text
+    items = [item.rsplit("=", 1) for item in text.split(",")]
+    try:
+        return {label.strip(): float(weight) for label, weight in items}
+    except ValueError:
+        raise argparse.ArgumentTypeError("write balanced, or weights such as yes=5,no=1") from None

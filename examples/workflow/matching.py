@@ -1,0 +1,109 @@
+"""Line a file to predict from up with what the model was trained on: a table's columns, or LIBSVM's indexes."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from convert import origin_of
+from readers.cells import is_word
+from readers.delimited import Grid
+from readers.header import has_header
+from readers.libsvm_data import SparseData
+from readers.problems import Option, Problem, Problems, listing
+from readers.sheet import Sheet, from_grid
+from tables import Plan
+
+from workflow.encoders import Numbers
+from workflow.options import Model, Note
+
+# Tables
+
+
+def sheet_for(plan: Plan, grid: Grid, header: bool | None, note: Note) -> Sheet:
+    """Return the table under the plan's names. Unless both have a header, columns are matched by position."""
+    if header is None:
+        header = names_columns(grid.rows[0], plan) if plan.header else len(grid.rows) > 1 and has_header(grid)
+    sheet = from_grid(grid, header)
+    if header and plan.header:
+        return sheet
+    unnamed = ["row numbers"] if header and not sheet.headings[0] else []  # as pandas and R write them
+    names = names_by_position(plan, len(sheet.names) - len(unnamed), grid.path)
+    if plan.header:
+        note(f"{grid.path} has no header, so its columns were taken to be {listing(names)}.")
+    return replace(sheet, headings=unnamed + names)
+
+
+def names_columns(first: list[str], plan: Plan) -> bool:
+    """Say whether a first row is a header, by the names that training saw."""
+    cells = {cell.casefold() for cell in first}
+    needed = [encoder.name for encoder in plan.encoders]
+    known = {name for name in [*needed, plan.target] if name and name.casefold() in cells}
+    if any(map(is_word, known)) or known.issuperset(needed):
+        return True
+    return all(map(is_word, first)) and bool(plan.of_kind(Numbers))
+
+
+def names_by_position(plan: Plan, width: int, path: str) -> list[str]:
+    features = [name for name in plan.names if name != plan.target]
+    for names in plan.names, features:
+        if len(names) == width:
+            return names
+    text = f"{path} has {width} columns and no names that the model knows, so it needs {len(features)}"
+    raise ValueError(text + (f", or {len(plan.names)} with the answers" if plan.target else ""))
+
+
+# LIBSVM data
+
+
+def rows_for(model: Model, data: SparseData, first_index: int | None, note: Note) -> list[Any]:
+    document = json.loads(model.dumps())
+    width = len(document["shift"])
+    names = document["names"]
+    indexes = {index for row in data.rows for index in row}
+    if names is not None and not all(isinstance(name, int) for name in names):
+        raise ValueError(f"{data.path} is LIBSVM data, but the model was trained on a table")
+    counts_from_0 = names is None or names == list(range(width))
+    from_matrix = names is None or origin_of(model).get("library") == "scikit-learn"
+    if counts_from_0 and (from_matrix or first_index is not None):
+        return by_column(data, indexes, width, first_index, as_lists=document["form"] == "list")
+    if first_index is not None:
+        raise ValueError("--first-index does not apply, since this model has its training file's own indexes")
+    if counts_from_0 and 0 not in indexes and max(indexes, default=0) == width:
+        text = f"{data.path} seems to count its {width} columns from 1, and the model counts them from 0"
+        raise Problems(Problem(text, Option("first_index", "1")))
+    return by_index(model, data, indexes.difference(names), note)
+
+
+def by_index(model: Model, data: SparseData, new: set[int], note: Note) -> list[Any]:
+    """Return rows for a model that has the same indexes as the file, but for the new ones."""
+    if not new:
+        return data.rows
+    note(f"The model has no feature with the index {listing(sorted(new))}.")
+    if origin_of(model).get("ranges"):  # svm-scale drops them.
+        return [{index: value for index, value in row.items() if index not in new} for row in data.rows]
+    return data.rows
+
+
+def by_column(data: SparseData, indexes: set[int], width: int, first: int | None, as_lists: bool) -> list[Any]:
+    """Return rows for a model that counts its columns from 0, whatever the file that it learned from did."""
+    if first is None:
+        first = plain_first_index(data.path, indexes, width)
+    outside = sorted(index for index in indexes if not first <= index < first + width)
+    if outside:
+        raise ValueError(
+            f"{data.path} has the index {listing(outside)}, but the model's columns are {first} to {first + width - 1}"
+        )
+    if as_lists:
+        return [[row.get(first + k, 0.0) for k in range(width)] for row in data.rows]
+    return [{index - first: value for index, value in row.items()} for row in data.rows]
+
+
+def plain_first_index(path: str, indexes: set[int], width: int) -> int:
+    if 0 in indexes:
+        return 0
+    if width in indexes:
+        return 1
+    text = f"{path} has neither the index 0 nor {width}, so the model's first column could be its 1 or its 0"
+    raise Problems(Problem(text, Option("first_index", "1"), Option("first_index", "0")))
