@@ -371,8 +371,8 @@ def bytes_literal(data: bytes) -> str:
 class Packing:
     """Writes numbers as bytes. A board keeps those as they are, where each float would be an object."""
 
-    def __init__(self, bits: int, positions: int) -> None:
-        self.number = "d" if bits == DOUBLE_BITS else "f"
+    def __init__(self, number: str, positions: int) -> None:
+        self.number = number
         self.position = "H" if positions <= 2**16 else "I"  # H has 16 bits.
 
     def numbers(self, values: Sequence[float]) -> str:
@@ -403,27 +403,25 @@ def alternating(terms: list[tuple[int, float]]) -> Entries:
 
 
 class Module:
-    """The source of one model's module, for floats of a given length."""
+    """The source of one model's module, with its numbers packed in struct's format "f" or "d"."""
 
-    def __init__(self, model: Model, document: Document, bits: int) -> None:
+    def __init__(self, model: Model, document: Document, number: str) -> None:
         self.document = document
-        self.bits = bits
         self.width = len(document["shift"])
-        self.packing = Packing(bits, max(self.width, len(document["vectors"])))
+        self.packing = Packing(number, max(self.width, len(document["vectors"])))
         self.constants: dict[str, str] = {"WIDTH": str(self.width)}
         self.parts = [self.packing.numbers_reader(), CHECKED]
         self.row = self.add_rows()
         self.add_scores(model)
         self.add_answers()
 
-    def source(self, allowance: float = 0.0) -> str:
-        """Return the source, with an allowance added to each bias."""
+    def source(self, bits: int, allowance: float = 0.0) -> str:
+        """Return source that asks for floats of so many bits, with an allowance added to each bias."""
         biases = [machine["bias"] + allowance for machine in self.document["machines"]]
         constants = {**self.constants, "_BIASES": self.packing.numbers(biases)}
         code = "".join(self.parts)
-        opening = OPENING.format(
-            row=self.row, functions="exp, isfinite" if "exp(" in code else "isfinite", bits=self.bits
-        )
+        functions = "exp, isfinite" if "exp(" in code else "isfinite"
+        opening = OPENING.format(row=self.row, functions=functions, bits=bits)
         data = "".join(f"{name} = {value}\n" for name, value in constants.items())
         return HEADER + opening + data + code
 
@@ -570,14 +568,32 @@ def probes(document: Document) -> list[Sequence[float]]:
     return rows + [[a + BETWEEN * (b - a) for a, b in zip(row, following)] for row, following in neighbours]
 
 
-def is_close(document: Document, exact: Sequence[float], short: Sequence[float], tolerance: float) -> bool:
-    """Say whether one machine's scores have survived rounding."""
-    usual = pstdev(exact) or abs(exact[0])
-    if document["type"] == "SVC":  # Its margin is 1, and beyond that a score is sure of its sign.
-        sizes = [max(min(usual, 1.0), abs(score)) for score in exact]
-    else:
-        sizes = [usual] * len(exact)
-    return all(abs(a - b) <= tolerance * size for a, b, size in zip(exact, short, sizes))
+class Trial:
+    """Compares a module's scores under short floats with those under a computer's."""
+
+    def __init__(self, document: Document, full_source: str) -> None:
+        self.document = document
+        self.rows = probes(document)
+        self.exact = scores_at(full_source, self.rows, float)
+
+    def error(self, source: str, bits: int) -> float | None:
+        """Return the largest error in any score, or None if floats of this length would change the answers."""
+        if any(rounded(label, bits) != label for label in self.document["classes"] if isinstance(label, float)):
+            return None
+        errors = []
+        for exact, short in zip(self.exact, scores_at(source, self.rows, short_floats(bits))):
+            for a, b, size in zip(exact, short, self.sizes(exact)):
+                if not abs(a - b) <= TOLERANCES[bits] * size:
+                    return None
+                errors.append(abs(a - b))
+        return max(errors)
+
+    def sizes(self, scores: Sequence[float]) -> list[float]:
+        """Return what to measure the error in each of one machine's scores against."""
+        usual = pstdev(scores) or abs(scores[0])
+        if self.document["type"] == "SVC":  # Its margin is 1, and a score beyond that can spare more.
+            return [max(min(usual, 1.0), abs(score)) for score in scores]
+        return [usual] * len(scores)
 
 
 def export(model: Model) -> str:
@@ -587,23 +603,17 @@ def export(model: Model) -> str:
     are packed in 32 bits. If not, they keep 64, and the module refuses to load on such a board.
     """
     document = document_of(model, "export")
-    full = Module(model, document, DOUBLE_BITS).source()
-    rows = probes(document)
-    exact = scores_at(full, rows, float)
-    for bits, tolerance in TOLERANCES.items():
-        try:
-            module = Module(model, document, bits)
-            short = scores_at(module.source(), rows, short_floats(bits))
-            labels_fit = all(rounded(label, bits) == label for label in document["classes"] if type(label) is float)
-        except (OverflowError, ZeroDivisionError):  # Some number is too large or too small for 32 bits.
-            break
-        if labels_fit and all(is_close(document, a, b, tolerance) for a, b in zip(exact, short)):
-            return module.source(allowance(document, exact[0], short[0]))
-    return full
-
-
-def allowance(document: Document, exact: Sequence[float], short: Sequence[float]) -> float:
-    """Return what to add to the bias so that rows on a one-class boundary are still inliers after rounding."""
-    if document["type"] != "OneClassSVM":
-        return 0.0
-    return SAFETY * max(abs(a - b) for a, b in zip(exact, short))
+    full = Module(model, document, "d").source(DOUBLE_BITS)
+    trial = Trial(document, full)
+    try:
+        module = Module(model, document, "f")
+        source = module.source(SINGLE_BITS)
+        error = trial.error(source, SINGLE_BITS)
+        bits = SINGLE_BITS if trial.error(source, CIRCUITPYTHON_BITS) is None else CIRCUITPYTHON_BITS
+    except (OverflowError, ZeroDivisionError):  # Some number is too large or too small for 32 bits.
+        return full
+    if error is None:
+        return full
+    if document["type"] == "OneClassSVM":  # Rows on its boundary must still be inliers after rounding.
+        return module.source(bits, allowance=SAFETY * error)
+    return module.source(bits)

@@ -40,8 +40,8 @@ INDEPENDENT = 1e-9  # With less than this share of K(x, x) outside the span, rou
 NEGLIGIBLE = 1e-14  # A gain below this share of the first changes only the seventh digit of the scores.
 CLOSE = 0.05  # With errors below this share of the scores, moving a vector is not worth its time.
 MOVES = 4  # Steps that a chosen vector may try. Eight bring the scores no closer.
-FIRST_STEP = 0.5  # in units of the RBF kernel's reach, 1 / sqrt(gamma)
-MOVED_DIGITS = 3  # Digits of that reach which a moved vector keeps. More would only lengthen the file.
+FIRST_STEP = 0.5  # As a share of the reach, this changes the kernel by about a fifth.
+MOVED_DIGITS = 3  # Digits of the reach which a moved vector keeps. More would only lengthen the file.
 ROUNDING = 1e-9  # Scores that differ by less than this share of their size count as the same.
 
 
@@ -158,6 +158,10 @@ class Machines:
         self.table = SparseTable(width) if sparse else DenseTable(width)
         for point in points:
             self.table.add(point)
+
+    def radius(self) -> float:
+        """Return the usual length of the points in the table, or 1 if they have none."""
+        return sqrt(fmean(self.table.squares)) or 1.0
 
     def kernels(self, vector: Entries) -> list[float]:
         """Return the kernel of a vector with each point in the table."""
@@ -279,16 +283,17 @@ class Search:
         self.count = len(self.machines.vectors)
         self.sums = self.machines.sums_at(self.machines.vectors)
         self.projection = Projection(self.machines.diagonal(), self.sums)
+        # Moves are measured in the distance over which the RBF kernel fades, or the points' radius if that is less.
+        self.reach = 1 / sqrt(max(self.machines.gamma, self.machines.radius() ** -2))
 
     def choose(self, most: int) -> list[Entries]:
         machines = self.machines
         chosen: list[Entries] = []
-        movable = machines.kernel == "rbf" and machines.gamma > 0
         close_enough = CLOSE * self.projection.error()
         while len(chosen) < most and (i := self.projection.best()) is not None:
             vector = machines.vectors[i]
             candidate = self.projection.candidate(i, machines.kernels(vector))
-            if movable and self.projection.error() > close_enough:
+            if machines.kernel == "rbf" and self.projection.error() > close_enough:
                 vector, candidate = self.improve(vector, candidate)
             self.projection.add(candidate)
             machines.table.add(machines.scaling.point(vector))
@@ -341,7 +346,7 @@ class Search:
     def moved(self, vector: Entries, direction: Entries, step: float) -> Entries:
         moved = {}
         for k, value in vector.items():
-            reach = self.machines.scaling.divisor[k] / sqrt(self.machines.gamma)
+            reach = self.reach * self.machines.scaling.divisor[k]
             moved[k] = round(value + step * reach * direction[k], MOVED_DIGITS - floor(log10(reach)))
         return moved
 
@@ -434,8 +439,7 @@ def as_weights(document: Document, weights: list[Entries], most: int) -> Documen
     if most < needed:
         raise ValueError(f"this linear model needs {needed} vectors to hold its weights; ask for {needed} or more")
     # Each vector lies as far out as the rows did, so that adding the shift to it costs no more digits than theirs.
-    scaling = Scaling(document)
-    radius = sqrt(max([square(scaling.point(vector)) for vector in vectors_of(document)])) or 1.0
+    radius = Machines(document).radius()
     if len(weights) <= most:
         lengths = [hypot(*machine.values()) for machine in weights]
         points = [{k: radius * w / length for k, w in machine.items()} for machine, length in zip(weights, lengths)]
@@ -443,7 +447,7 @@ def as_weights(document: Document, weights: list[Entries], most: int) -> Documen
     else:
         points = [{k: radius} for k in columns]
         terms = [[(j, machine[k] / radius) for j, k in enumerate(columns) if k in machine] for machine in weights]
-    return rewritten(document, [scaling.vector(point) for point in points], terms)
+    return rewritten(document, list(map(Scaling(document).vector, points)), terms)
 
 
 def shrink(model: M, vectors: int) -> M:
