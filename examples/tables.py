@@ -80,9 +80,9 @@ def encoded(encoders: list[Encoder], columns: list[list[str]], rows: Iterable[in
     return result
 
 
-def complete(encoders: list[Encoder], columns: list[list[str]], rows: Iterable[int]) -> list[int]:
+def complete(kinds: Iterable[type[Encoder]], columns: list[list[str]], rows: Iterable[int]) -> list[int]:
     """Return those of the rows that lack no number."""
-    numbers = [cells for encoder, cells in zip(encoders, columns) if isinstance(encoder, Numbers)]
+    numbers = [cells for kind, cells in zip(kinds, columns) if kind is Numbers]
     return [row for row in rows if not any(is_gap(cells[row]) for cells in numbers)]
 
 
@@ -140,7 +140,7 @@ class TableModel:
         columns = self.columns(sheet, drop_missing)
         kept: Sequence[int] = range(len(sheet.rows))
         if drop_missing:
-            kept = complete(plan.encoders, columns, kept)
+            kept = complete(map(type, plan.encoders), columns, kept)
         note_gaps(plan.encoders, columns, kept, note)
         note_unseen(plan.encoders, columns, note)
 
@@ -217,10 +217,9 @@ def train(sheet: Sheet, options: Options, note: Note) -> Model:
     sheet = sheet.read_as(options.missing)
     survey = Survey(sheet, options)
     table = TrainingTable(survey, options.drop_missing)
-    encoders = table.learn(table.used)
-    refuse_clashes(encoders)
+    refuse_clashes(table.encoders)
     target = None if survey.target is None else sheet.names[survey.target]
-    plan = Plan(sheet.names, any(sheet.headings), target, encoders, options.missing, sheet.decimal_comma)
+    plan = Plan(sheet.names, any(sheet.headings), target, table.encoders, options.missing, sheet.decimal_comma)
 
     answers = [survey.answers.values[row] for row in table.used]
     task = survey.answers.task
@@ -238,9 +237,10 @@ class TrainingTable:
         self.columns = [cells_of(survey.sheet, k, kind == "numbers") for k, kind in survey.kinds.items()]
         self.used = list(survey.answers.values)
         if drop_missing:
-            self.used = complete(self.learn(self.used), self.columns, self.used)
-        if not self.used:
-            raise ValueError(f"{survey.sheet.source} has no complete row")
+            self.used = complete(self.kinds.values(), self.columns, self.used)
+        if len(self.used) < 2:
+            raise ValueError(f"{survey.sheet.source} has fewer than two complete rows to learn from")
+        self.encoders = self.learn(self.used)
 
     def learn(self, rows: Sequence[int]) -> list[Encoder]:
         named = zip(self.kinds.items(), self.columns)
@@ -248,7 +248,7 @@ class TrainingTable:
 
     def split(self, taught: Sequence[int], asked: Sequence[int]) -> tuple[list[Any], list[Any]]:
         taught_rows = [self.used[i] for i in taught]
-        encoders = self.learn(taught_rows)
+        encoders = self.encoders if taught_rows == self.used else self.learn(taught_rows)
         X = encoded(encoders, self.columns, taught_rows)
         for encoder in encoders:  # A model knows only the names in its rows, and no row has an unseen value.
             X[0].update({name: 0.0 for name in encoder.features() if name.endswith(UNSEEN) and name not in X[0]})

@@ -132,7 +132,7 @@ def test_an_empty_text_cell_is_a_category_and_incomplete_rows_can_be_dropped(run
         (TABLE, ["--class-weight", "c=2"], "names 'c', but the classes are a, b"),
         (changed(7, 4, "NA"), [], "line 7.*'NA' could be a class"),
         (TABLE[:6] + [TABLE[6][:3]] + TABLE[7:], [], "line 7: 3 cells"),
-        (changed(1, 3, "Size"), [], "two columns are called"),
+        (changed(1, 3, "Size"), [], "column 3 .Size.: another column has this name"),
         (TABLE, ["--target", "weight"], "--task regress"),
         (TABLE, ["--target", "height"], "no column 'height'"),
         (TABLE, ["--ignore", "size,colour,weight"], "no column to learn from"),
@@ -140,6 +140,7 @@ def test_an_empty_text_cell_is_a_category_and_incomplete_rows_can_be_dropped(run
         (TABLE, ["--C", "0"], "C is 0"),
         (TABLE[:1] + TABLE[1::2], [], "every answer is 'a'"),
         ([], [], "no data"),
+        ([[1, 2]], [], "fewer than two complete rows"),
         (TABLE[:1], [], "no rows"),
         (TABLE + [["", "", sum(int(row[2]) for row in TABLE[1:]), "a"]], [], "line 32.*the total of the rows above"),
         ([["kind", "n"], ["a", 1], ["b", 2], ["Total", 3]], [], "line 4.*the total of the rows above"),
@@ -186,6 +187,8 @@ def test_another_encoding_is_read_when_it_is_named(run):
     assert "line 1: this is not utf-8 text; add --encoding" in err
     run(*mended(err))
     assert run("predict", "m", "data", "--encoding", "latin-1")[0] == "été\nété\nhiver\nhiver\n"
+    Path("data").write_bytes("1,2".encode("utf-16-le"))
+    assert "--encoding, such as utf-16" in run("train", "data", "m", status=1)[1]
 
 
 def test_a_header_that_ends_in_a_separator_still_names_the_columns(run):

@@ -183,6 +183,10 @@ def test_amounts_that_all_differ_are_learned(name, values):
     assert name in features(tables.fit(with_column(name, values)))
 
 
+def test_the_x_of_a_curve_is_not_taken_for_row_numbers():
+    assert features(tables.fit([{"x": x, "y": x * x / 8} for x in range(20)])) == ["x"]
+
+
 def test_a_new_category_is_at_least_as_novel_as_a_known_one():
     rng = random.Random(0)
     protocols = ["tcp", "udp", "icmp", "ssh", "ftp"]

@@ -71,7 +71,8 @@ def is_word(cell: str) -> bool:
 def holds_numbers(cells: Iterable[str]) -> bool:
     """Say whether a column is meant as numbers, so that the odd word in it is a mistake and no category."""
     counts = {cell: count for cell, count in Counter(cells).items() if not is_gap(cell) and any(map(str.isalnum, cell))}
-    amounts = set(filter(is_number_like, counts)) | with_units(counts)
+    amounts = set(filter(is_number_like, counts))
+    amounts |= with_units(counts.keys() - amounts)
     return bool(counts) and 2 * sum(counts[cell] for cell in amounts) >= sum(counts.values())
 
 

@@ -26,7 +26,8 @@ def read(path: str, encoding: str = "utf-8", spaces: bool = True) -> delimited.G
     except UnicodeError as error:
         raise Problems(Problem(f"{path}{line_of(error)}: this is not {encoding} text", *others)) from None
     if "\0" in text:
-        raise Problems(Problem(f"{path} is not {encoding} text; unpack it or save it as CSV, or name its --encoding"))
+        cure = "unpack it or save it as CSV, or name its --encoding, such as utf-16"
+        raise Problems(Problem(f"{path} is not {encoding} text, for it has zero bytes", by_hand=cure))
     if libsvm_data.recognises(text):
         return libsvm_data.read(path, text)
     return delimited.read(path, text, spaces)

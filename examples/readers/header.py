@@ -11,6 +11,8 @@ FEWEST_IN_A_SERIES = 3  # Two numbers rise by chance half of the time.
 
 def has_header(grid: Grid) -> bool:
     """Say whether the first row names the columns, or refuse to guess."""
+    if len(grid.rows) == 1:
+        return all(map(is_word, grid.rows[0]))
     over_numbers = []
     is_own_category = []  # for each word over a column of categories, whether it comes again below
     for first, *below in zip(*grid.rows):

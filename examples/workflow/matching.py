@@ -60,20 +60,25 @@ def names_by_position(plan: Plan, width: int, path: str) -> list[str]:
 def rows_for(model: Model, data: SparseData, first_index: int | None, note: Note) -> list[Any]:
     document = json.loads(model.dumps())
     width = len(document["shift"])
-    names = document["names"]
-    indexes = {index for row in data.rows for index in row}
-    if names is not None and not all(isinstance(name, int) for name in names):
+    names = document["names"] or list(range(width))
+    if not all(isinstance(name, int) for name in names):
         raise ValueError(f"{data.path} is LIBSVM data, but the model was trained on a table")
-    counts_from_0 = names is None or names == list(range(width))
-    from_matrix = names is None or origin_of(model).get("library") == "scikit-learn"
-    if counts_from_0 and (from_matrix or first_index is not None):
-        return by_column(data, indexes, width, first_index, as_lists=document["form"] == "list")
+    indexes = {index for row in data.rows for index in row}
+    takes_lists = document["form"] == "list"
+    if names == list(range(width)):
+        if takes_lists or first_index is not None or origin_of(model).get("library") == "scikit-learn":
+            return by_column(data, indexes, width, first_index, takes_lists)
+        refuse_shifted(data.path, indexes, width)
     if first_index is not None:
         raise ValueError("--first-index does not apply, since this model has its training file's own indexes")
-    if counts_from_0 and 0 not in indexes and max(indexes, default=0) == width:
-        text = f"{data.path} seems to count its {width} columns from 1, and the model counts them from 0"
-        raise Problems(Problem(text, Option("first_index", "1")))
     return by_index(model, data, indexes.difference(names), note)
+
+
+def refuse_shifted(path: str, indexes: set[int], width: int) -> None:
+    """A model with the names 0, 1, ... may have come from a matrix, even if it does not say so."""
+    if 0 not in indexes and max(indexes, default=0) == width:
+        text = f"{path} seems to count its {width} columns from 1, and the model counts them from 0"
+        raise Problems(Problem(text, Option("first_index", "1")))
 
 
 def by_index(model: Model, data: SparseData, new: set[int], note: Note) -> list[Any]:

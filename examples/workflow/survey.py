@@ -62,11 +62,7 @@ class Survey:
         raise ValueError(f"{sheet.source} has no column {name!r}; its columns are {listing(sheet.names)}")
 
     def option(self, name: str, k: int) -> Option:
-        """Return an option for a column: by its name, or by its number if it shares that name."""
-        return Option(name, str(k + 1) if self.namesakes(k) else self.sheet.names[k])
-
-    def namesakes(self, k: int) -> list[int]:
-        return [other for other in self.sheet.positions[self.sheet.names[k].casefold()] if other != k]
+        return Option(name, self.sheet.names[k])
 
     # The answers
 
@@ -107,7 +103,7 @@ class Survey:
         if k is not None and self.options.task != "novelty":
             with self.gathering():
                 if not self.could_be_target(k):
-                    raise Problems(Problem(f"{self.unfit_target(k)}; choose another target"))
+                    raise Problems(Problem(self.unfit_target(k), by_hand="choose another target"))
                 column = answers.AnswerColumn(
                     self.sheet.names[k], self.sheet.with_points(k), lambda row: self.sheet.place(row, k), k in self.told
                 )
@@ -117,34 +113,38 @@ class Survey:
     # The features
 
     def sort_columns(self) -> None:
-        for k in range(len(self.sheet.names)):
-            if k != self.target and k not in self.ignored and not all(map(is_gap, self.sheet.column(k))):
+        others = [k for k in range(len(self.sheet.names)) if k != self.target and k not in self.ignored]
+        for k in others:
+            if not all(map(is_gap, self.sheet.column(k))):
                 with self.gathering():
-                    self.sort_column(k)
+                    self.sort_column(k, is_alone=len(others) == 1)
+        self.refuse_no_features()
+
+    def refuse_no_features(self) -> None:
         if not self.kinds and not self.problems:
             text = f"{self.sheet.source} has no column to learn from"
             if self.left_out:
                 text += f", for {listing(map(self.sheet.label, self.left_out))} looks like an id"
             self.problems.append(Problem(text, *(self.option("keep", k) for k in self.left_out)))
 
-    def sort_column(self, k: int) -> None:
-        self.refuse_namesakes(k)
+    def sort_column(self, k: int, is_alone: bool) -> None:
+        self.refuse_shared_name(k)
         kind = self.told.get(k) or kind_of(self.sheet.column(k))
         if k not in self.kept and k not in self.told:
             if self.is_plain_id(k, kind):
                 self.left_out.append(k)
                 return
-            self.refuse_possible_id(k)
+            if not is_alone:  # The only feature, such as the x of a curve, is surely meant.
+                self.refuse_possible_id(k)
         if kind == "numbers":
             self.refuse_odd_cells(k)
         self.kinds[k] = kind
 
-    def refuse_namesakes(self, k: int) -> None:
-        """Refuse a column whose name is taken, since prediction finds columns by name."""
-        for other in self.namesakes(k):
-            if other in self.kinds or other == self.target:
-                text = f"{self.sheet.source}: two columns are called {self.sheet.names[k]!r}; rename one"
-                raise Problems(Problem(text))
+    def refuse_shared_name(self, k: int) -> None:
+        """Prediction finds a column by its name, so that must be its own."""
+        if len(self.sheet.positions[self.sheet.names[k].casefold()]) > 1:
+            text = f"{self.sheet.source}, {self.sheet.label(k)}: another column has this name"
+            raise Problems(Problem(text, by_hand="rename one"))
 
     def is_plain_id(self, k: int, kind: str) -> bool:
         headings = self.sheet.headings
