@@ -135,6 +135,16 @@ def test_the_users_own_mark_for_a_gap_holds_at_prediction_too():
     assert tables.fit(records, missing=-999).rows([{"size": "-999.0"}]) == [{"size": 2}]
 
 
+def test_decimal_commas_in_training_settle_a_doubtful_one_at_prediction():
+    model = tables.fit([{"size": "1,5", "kind": "a"}, {"size": "2,25", "kind": "b"}])
+    assert model.rows([{"size": "1,250"}, {"size": 2}]) == [{"size": 1.25}, {"size": 2}]
+
+
+def test_many_class_codes_are_not_taken_for_amounts():
+    with pytest.raises(Problems, match="add task='regress' or task='classify'"):
+        tables.fit([{"size": code / 7, "code": code} for code in range(150)])
+
+
 def test_a_category_that_is_a_number_is_the_same_from_a_file_and_from_python():
     model = tables.fit([{"floor": floor, "kind": kind} for floor, kind in zip("1122", "aabb")], text="floor")
     assert model.rows([{"floor": 2.0}, {"floor": "2"}]) == [{"floor=2": 1}] * 2
