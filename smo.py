@@ -10,7 +10,7 @@ SVC classifies, SVR regresses and OneClassSVM detects novelty. tune chooses thei
 and load reads what model.save wrote. Names, defaults and signs follow sklearn.svm.
 
 Rows in X are sequences of numbers, or dicts from a name (str or int) to a number, where an
-absent name is 0. NumPy arrays and pandas frames work too. Results are plain lists.
+absent name is 0. NumPy arrays, frames and namedtuples work too. Results are plain lists.
 
 All three models take these parameters:
 
@@ -21,24 +21,41 @@ All three models take these parameters:
                 or a symmetric function of two rows, which may then be any objects.
                 It gets an array's rows as lists, and n_features_in_ is 0 unless scale is on
     gamma       a number; "scale" is 1 / (features * variance of X); "auto" is 1 / features
-    scale       standardise each feature, at fit and at predict. In dict rows, a name that
-                most rows lack is only divided by its largest magnitude
+    scale       standardise each feature, at fit and at predict. A feature of only 0 and 1 stays
+                as it is. A name that most dict rows lack is only divided by its largest magnitude
     tol         the largest KKT violation to leave. For SVR and OneClassSVM, whose scores may
                 be far below 1, it is then relative to their size
     max_iter    pair steps allowed for each machine; -1 is no limit
-    cache_size  megabytes of kernel values to keep
+    cache_size  megabytes of kernel values, in the cache and the working set together
     verbose     True shows progress on standard error. A function gets it instead, as a dict:
                 done and total (machines), steps and gap; from tune, done and total (fits)
 
 fit ends within tol, or at max_iter with converged_ false, or with a ValueError when rounding
-or overflow puts the answer out of reach. The same data always gives the same model.
+or overflow puts the answer out of reach. On one runtime, the same data gives the same model.
 
-To learn SMO, read sections 1 and 2: they are the whole algorithm, and sections 3 to 5 scale it up.
-The project's examples/textbook_smo.py is a gentler start, in the textbook's own notation.
+To learn SMO, read sections 1 and 2: they are the whole algorithm. The project's
+examples/textbook_smo.py is a gentler start, in the textbook's own notation.
 
-    1. The problem         4. Working sets         7. Probabilities    10. Tuning
-    2. The rules of SMO    5. Kernels              8. Machines         11. Model files
-    3. The Newton step     6. Reading the input    9. Models
+    1. The problem         5. Points and kernels    9. Input                   13. Tuning
+    2. The rules of SMO    6. Large problems       10. Training and scoring
+    3. Arithmetic          7. Machines             11. Model files
+    4. The Newton step     8. Probabilities        12. Models
+
+Each section uses only those above it. A call of fit goes up the file, and the answer comes back down:
+
+    _Model.fit (12) -> _fit (10) -> _classify (7) -> _Solver.solve (6) -> _smo (2)
+    parameters -> settings;  X, y -> examples -> points -> machines -> fitted <-> JSON
+
+These words keep one meaning throughout:
+
+    row       one entry of X, in the caller's units
+    point     a row after scaling, stored as the kernel needs it
+    group     the rows of one class; in regression and novelty detection, all the rows
+    machine   one solved problem: coefficients and a bias. A classifier has one for each pair of groups
+    vector    a support vector: a row that has a coefficient in some machine
+    sum       K beta at one point
+    score     what a machine makes of one row: its sum plus the bias
+    weight    a row's importance in training. A linear machine's weight vector is called w
 
 Copyright (c) 2027 the smo.py authors. MIT licence: use, copy, change and distribute this file
 freely, keeping this notice. It comes with no warranty. SPDX-License-Identifier: MIT
@@ -50,27 +67,34 @@ import os
 import sys
 from math import exp, inf, isfinite, log, sqrt, tanh
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["SVC", "SVR", "OneClassSVM", "load", "loads", "tune"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear only inside quotes.
     from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-    from typing import Any, TypeAlias, TypeVar
+    from typing import Any, NoReturn, TypeVar, Union
 
-    _Vector = list[float]
+    _Floats = list[float]
     _Matrix = list[list[float]]
-    _Terms = Sequence[tuple[int, float]]  # a sparse vector, as (position, value) pairs
-    _Record = dict[str, Any]
-    _Rows = Iterable[Any]
+    _Terms = Sequence[tuple[int, float]]  # the entries of a list that are not 0, as (position, value)
+    _Row = tuple[float, ...] | dict[int, float]  # once checked: all its values, or some by column
+    _Name = str | int
+    _Label = str | int | float
+    _Record = dict[str, Any]  # parameters, or a JSON object
+    _Rows = Iterable[Any]  # X, as the caller gives it
     _Weights = Iterable[float] | None
     _Function = Callable[[Any, Any], float]
     _Verbose = bool | Callable[[_Record], object]
-    _Path = str | os.PathLike[str]
-    _Table: TypeAlias = "_Dense | _Sparse"
+    _Path = str | bytes | os.PathLike[str]
+    _Results = list[tuple[_Record, float | None]]  # of tune
+    _Predictions = Union[list[Any], "_Unsolvable"]
+    _SolverFor = Callable[[Sequence[int], int], "_Solver"]  # takes what _Training.solver takes
     _M = TypeVar("_M", bound="_Model")
+    _T = TypeVar("_T")
 
-_EPS = 2.0**-52 if 1.0 + 2.0**-52 > 1.0 else 2.0**-23  # a float's relative rounding; many boards have 32 bits
+_NARROW_FLOATS = 1.0 + 2.0**-52 == 1.0  # Many boards have floats of 32 bits, not 64.
+_EPS = 2.0**-23 if _NARROW_FLOATS else 2.0**-52  # the distance from 1 to the next float
 _TINY = 1e-30  # stands in for 0 where we must divide
 
 
@@ -95,7 +119,7 @@ class _Problem:
 
     The labels have moved into the data: the targets are t = y, and the box [low, high] is [0, C]
     where y = +1 and [-C, 0] where y = -1. The sum stays where it starts, which here is 0. Other
-    targets, boxes and sums give regression and novelty detection (section 9), so this is the only
+    targets, boxes and sums give regression and novelty detection (section 7), so this is the only
     problem that we ever solve. Weights give each multiplier its own C.
 
     The error cache is the objective's gradient, E = K beta - t. That is the textbook's error
@@ -112,8 +136,11 @@ class _Problem:
         eta      the objective's curvature along a pair's segment
     """
 
-    def __init__(self, beta: "_Vector", low: "_Vector", high: "_Vector", E: "_Vector") -> None:
-        self.beta, self.low, self.high, self.E = beta, low, high, E
+    def __init__(self, beta: "_Floats", low: "_Floats", high: "_Floats", E: "_Floats") -> None:
+        self.beta = beta
+        self.low = low
+        self.high = high
+        self.E = E
         self.rising = {i for i in range(len(beta)) if beta[i] < high[i]}
         self.falling = {i for i in range(len(beta)) if beta[i] > low[i]}
 
@@ -132,9 +159,12 @@ class _Problem:
 
     def move(self, i: int, step: float) -> None:
         """Add to one multiplier. If only rounding keeps it off a bound, it lands on the bound."""
-        old, bound = self.beta[i], self.high[i] if step > 0 else self.low[i]
-        lands = abs(bound - old) - abs(step) <= 8 * _EPS * abs(old)  # within a few last digits
-        self.place(i, bound if lands else old + step)
+        old = self.beta[i]
+        bound = self.high[i] if step > 0 else self.low[i]
+        if abs(bound - old) - abs(step) <= 8 * _EPS * abs(old):  # within a few last digits
+            self.place(i, bound)
+        else:
+            self.place(i, old + step)
 
 
 # ==================================================================================================
@@ -160,7 +190,7 @@ def _smo(problem: _Problem, K: "_Matrix", tol: float, limit: int) -> int:
     >>> problem.beta, _bias(problem)
     ([-0.5, 0.5], -2.0)
     """
-    diagonal = [row[i] for i, row in enumerate(K)]
+    diagonal = [Ki[i] for i, Ki in enumerate(K)]
     for steps in range(limit):
         pair = _choose_pair(problem, K, diagonal, tol)
         if pair is None:  # No pair violates by more than tol, which is to say _gap(problem) <= tol.
@@ -194,10 +224,12 @@ def _gap(problem: _Problem) -> float:
 def _thresholds(problem: _Problem) -> "tuple[float, float]":
     """Return the lowest error of those that can rise, and the highest of those that can fall."""
     E = problem.E
-    return min([E[i] for i in problem.rising], default=inf), max([E[i] for i in problem.falling], default=-inf)
+    lowest = min([E[i] for i in problem.rising], default=inf)
+    highest = max([E[i] for i in problem.falling], default=-inf)
+    return lowest, highest
 
 
-def _choose_pair(problem: _Problem, K: "_Matrix", diagonal: "_Vector", tol: float) -> "tuple[int, int] | None":
+def _choose_pair(problem: _Problem, K: "_Matrix", diagonal: "_Floats", tol: float) -> "tuple[int, int] | None":
     """Choice of pair: return i to fall and j to rise, or None once the gap is within tol.
 
     j is the worst violator: it has the lowest error of those that can rise. Any i that can fall
@@ -207,19 +239,26 @@ def _choose_pair(problem: _Problem, K: "_Matrix", diagonal: "_Vector", tol: floa
     Fan, Chen and Lin, "Working Set Selection Using Second Order Information for Training
     Support Vector Machines", JMLR 6 (2005).
     """
-    E, j, lowest = problem.E, 0, inf
+    E = problem.E
+    j = 0
+    lowest = inf
     for k in problem.rising:
         if E[k] < lowest:
-            j, lowest = k, E[k]
-    Kj, Kjj, i, best = K[j], diagonal[j], -1, -1.0
+            j = k
+            lowest = E[k]
+    Kj = K[j]
+    Kjj = diagonal[j]
+    pair = None
+    best = -1.0
     for k in problem.falling:
         slope = E[k] - lowest
         if slope > tol:
             eta = diagonal[k] + Kjj - 2.0 * Kj[k]
             gain = slope * slope / (eta if eta > _TINY else _TINY)  # The floor serves this choice only.
             if gain > best:
-                i, best = k, gain
-    return (i, j) if i >= 0 else None
+                pair = k, j
+                best = gain
+    return pair
 
 
 def _step(problem: _Problem, K: "_Matrix", i: int, j: int) -> None:
@@ -232,9 +271,11 @@ def _step(problem: _Problem, K: "_Matrix", i: int, j: int) -> None:
     Textbooks call i and j 1 and 2, and write the parabola's minimum, s = (E1 - E2) / eta, as
     alpha2 += y2 (E1 - E2) / eta, clipped to [L, H], and alpha1 += y1 y2 (old alpha2 - alpha2).
     """
-    E, Ki, Kj = problem.E, K[i], K[j]
+    E = problem.E
+    Ki, Kj = K[i], K[j]
     least, most = _segment(problem, i, j)
-    s = _best_on_segment(E[i] - E[j], Ki[i] + Kj[j] - 2.0 * Ki[j], least, most)
+    eta = Ki[i] + Kj[j] - 2.0 * Ki[j]
+    s = _best_on_segment(E[i] - E[j], eta, least, most)
     problem.move(i, -s)
     problem.move(j, s)
     problem.E = [e + s * (rose - fell) for e, rose, fell in zip(E, Kj, Ki)]  # as E = K beta - t
@@ -250,8 +291,10 @@ def _segment(problem: _Problem, i: int, j: int) -> "tuple[float, float]":
         y1 != y2:  L = max(0, alpha2 - alpha1),       H = min(C2, C1 + alpha2 - alpha1)
         y1 == y2:  L = max(0, alpha1 + alpha2 - C1),  H = min(C2, alpha1 + alpha2)
     """
-    beta, low, high = problem.beta, problem.low, problem.high
-    return max(low[j] - beta[j], beta[i] - high[i]), min(high[j] - beta[j], beta[i] - low[i])
+    beta = problem.beta
+    least = max(problem.low[j] - beta[j], beta[i] - problem.high[i])
+    most = min(problem.high[j] - beta[j], beta[i] - problem.low[i])
+    return least, most
 
 
 def _best_on_segment(slope: float, eta: float, least: float, most: float) -> float:
@@ -294,12 +337,45 @@ def _bias(problem: _Problem) -> float:
 
 
 # ==================================================================================================
-# 3. The Newton step (speed only)
+# 3. Arithmetic
 # ==================================================================================================
 
 _PYPY = sys.implementation.name == "pypy"
 _MICROPYTHON = sys.implementation.name == "micropython"
 _BY_DIST = hasattr(math, "dist") and not _PYPY  # CPython's one vector instruction; PyPy's own loops are faster.
+_SPLITTER = 2.0**12 + 1 if _NARROW_FLOATS else 2.0**27 + 1  # cuts a float's digits in half
+_MOST_SHOWN = 80  # characters of a value in an error message, so that it fits a line or two
+
+
+def _show(value: object) -> str:
+    text = repr(value)
+    if len(text) > _MOST_SHOWN:
+        return text[:_MOST_SHOWN] + "..."
+    return text
+
+
+def _real(value: "Any", place: str) -> float:
+    """Return a finite number as a float, or raise an error that names its place."""
+    error: type[Exception] = ValueError
+    try:
+        if isfinite(value):
+            return float(value)
+    except TypeError:
+        error = TypeError
+    except OverflowError:  # an int that no float can hold
+        value = inf
+    raise error(f"{place} is {_show(value)}; it must be a finite number")
+
+
+def _reals(values: "Iterable[Any]", place: str, keys: "Iterable[object] | None" = None) -> "tuple[float, ...]":
+    """Return finite numbers as floats, or name the first that is not one by its key or position."""
+    try:
+        if isfinite(sum(values, 0.0)):  # One sum checks them all.
+            return tuple(map(float, values))
+    except (TypeError, OverflowError):
+        pass
+    pairs = enumerate(values) if keys is None else zip(keys, values)
+    return tuple([_real(value, f"{place}[{_show(key)}]") for key, value in pairs])
 
 
 def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
@@ -314,16 +390,44 @@ def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
     return total
 
 
-def _add_rows(total: "_Vector", terms: "Iterable[tuple[float, Sequence[float]]]") -> "_Vector":
-    """Return total + the sum of factor * row. The list passed as total may be overwritten."""
-    waiting = []
-    for factor, row in terms:
-        if _PYPY:
+def _careful_dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
+    """Return a dot product as if floats had twice their digits, for terms that nearly cancel.
+
+    Products of halves are exact, and what each addition rounds away can be recovered exactly.
+    Ogita, Rump and Oishi, "Accurate Sum and Dot Product", SIAM J. Sci. Comput. 26 (2005).
+
+    >>> _dot([1e16, 1.0, -1e16], [1.0, 1.0, 1.0]), _careful_dot([1e16, 1.0, -1e16], [1.0, 1.0, 1.0])
+    (0.0, 1.0)
+    """
+    total = 0.0
+    lost = 0.0
+    for (p1, p2), (q1, q2) in zip(map(_halves, a), map(_halves, b)):
+        for term in p1 * q1, p1 * q2, p2 * q1, p2 * q2:
+            rounded = total + term
+            added = rounded - total
+            lost += (total - (rounded - added)) + (term - added)
+            total = rounded
+    return total + lost
+
+
+def _halves(value: float) -> "tuple[float, float]":
+    """Return a float's leading digits and the rest, which add up to it exactly."""
+    enlarged = _SPLITTER * value
+    leading = enlarged - (enlarged - value)
+    return leading, value - leading
+
+
+def _add_multiples(total: "_Floats", multiples: "Iterable[tuple[float, Sequence[float]]]") -> "_Floats":
+    """Return total + the sum of factor * values. The list passed as total may be overwritten."""
+    if _PYPY:
+        for factor, values in multiples:
             for k in range(len(total)):
-                total[k] += factor * row[k]
-            continue
-        waiting.append((factor, row))
-        if len(waiting) == 4:  # Four rows to a pass save an interpreter a third of the time.
+                total[k] += factor * values[k]
+        return total
+    waiting = []
+    for multiple in multiples:
+        waiting.append(multiple)
+        if len(waiting) == 4:  # Four to a pass save an interpreter a third of the time.
             (a, P), (b, Q), (c, R), (d, S) = waiting
             total = [e + a * p + b * q + c * r + d * s for e, p, q, r, s in zip(total, P, Q, R, S)]
             waiting = []
@@ -332,59 +436,133 @@ def _add_rows(total: "_Vector", terms: "Iterable[tuple[float, Sequence[float]]]"
     return total
 
 
+def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]":
+    """Return the mean and standard deviation of these values together with so many zeros."""
+    ends = [min(values), max(values)] if values else []
+    if zeros or not values:
+        ends.append(0.0)
+    span = max(ends) - min(ends)
+    if span <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for the last digits
+        return ends[0], 0.0
+    count = len(values) + zeros
+    mean = sum(values) / count
+    deviations = [(value - mean) / span for value in values]  # In units of span, no square overflows.
+    deviations.append(mean / span * sqrt(zeros))
+    spread = span * sqrt(_dot(deviations, deviations) / count)
+    if not isfinite(spread):
+        raise ValueError("the data holds values so large that their sum overflows; use smaller units")
+    return mean, spread
+
+
+def _shuffled(items: "Iterable[_T]", seed: int) -> "list[_T]":
+    """Shuffle in the same way on every run and every Python (Fisher-Yates, on Lehmer's generator)."""
+    items = list(items)
+    multiplier, modulus = 48271, 2147483647  # Park, Miller and Stockmeyer's
+    state = 1 + (12344 + seed) % (modulus - 1)  # Any state but 0 will do.
+    for i in range(len(items) - 1, 0, -1):
+        state = state * multiplier % modulus
+        j = state % (i + 1)
+        items[i], items[j] = items[j], items[i]
+    return items
+
+
 class _Cholesky:
     """Solves A x = b for a symmetric A, by way of a lower triangle T with T T' = A.
 
-    A is given as its rows up to the diagonal. The ridges are added to that diagonal, so that a
-    singular A can be solved. An indefinite A gives nonsense, which the caller must notice.
+    Each line of A is given as far as the diagonal. A singular A needs a little added there, and
+    an indefinite one gives nonsense, which the caller must notice.
     """
 
-    def __init__(self, A: "_Matrix", ridges: "_Vector") -> None:
-        self.T: _Matrix = []
-        earlier: list[tuple[Sequence[float], float, float]] = []
-        for row, ridge in zip(A, ridges):
-            z: _Vector = []
-            zz = 0.0
-            for (t, tt, pivot), value in zip(earlier, row):
-                if _BY_DIST:  # 2 z.t = z.z + t.t - |z - t|**2
-                    r = math.dist(z, t)
-                    value = (value - 0.5 * (zz + tt - r * r)) / pivot
-                else:
-                    value = (value - _dot(z, t)) / pivot
-                z.append(value)
-                zz += value * value
-            pivot = sqrt(max(row[-1] - zz, 0.0) + ridge + _TINY)
-            earlier.append((z if _PYPY else tuple(z), zz, pivot))
-            self.T.append(z + [pivot])
+    def __init__(self, A: "Iterable[_Floats]", ridges: "_Floats", b: "_Floats") -> None:
+        done: list[tuple[Sequence[float], float, float]] = []
+        for line, ridge in zip(A, ridges):
+            z, square = _substitute(done, line)
+            pivot = sqrt(max(line[-1] - square, 0.0) + ridge + _TINY)
+            done.append((z if _PYPY else tuple(z), square, pivot))
+        self.T = [list(t) + [pivot] for t, _, pivot in done]
+        self.z: _Floats = []  # T z = b
+        for line, value in zip(self.T, b):
+            self.z.append((value - _dot(self.z, line)) / line[-1])
 
-    def solve(self, b: "_Vector") -> "_Vector":
-        """Return x, by solving T z = b and then T'x = z."""
-        self.z: _Vector = []
-        for row, value in zip(self.T, b):
-            self.z.append((value - _dot(self.z, row)) / row[-1])
-        return self.backward()
-
-    def backward(self) -> "_Vector":
-        z, x = self.z[:], []
-        for row in reversed(self.T):
-            value = z.pop() / row[-1]
+    def solve(self) -> "_Floats":
+        """Return x, for which T'x = z."""
+        z = self.z[:]
+        x = []
+        for line in reversed(self.T):
+            value = z.pop() / line[-1]
             x.append(value)
-            z = [p - value * q for p, q in zip(z, row)]
+            z = [p - value * q for p, q in zip(z, line)]
         return x[::-1]
 
-    def solve_without(self, position: int) -> "_Vector":
-        """Take one unknown and its equation out, and solve again. Plane rotations make T a triangle once more."""
+    def remove(self, position: int) -> None:
+        """Take one unknown and its equation out. Plane rotations make T a triangle once more."""
         del self.T[position]
         rotations: list[tuple[int, float, float]] = []
-        for row in self.T[position:] + [self.z]:
-            spare = row.pop(position)
-            for k, cos, sin in rotations:
-                row[k], spare = cos * row[k] + sin * spare, cos * spare - sin * row[k]
-            if row is not self.z:
-                length = sqrt(row[-1] * row[-1] + spare * spare)
-                rotations.append((len(row) - 1, row[-1] / length, spare / length))
-                row[-1] = length
-        return self.backward()
+        for line in self.T[position:]:
+            spare = _rotate(line, position, rotations)
+            length = sqrt(line[-1] * line[-1] + spare * spare)
+            rotations.append((len(line) - 1, line[-1] / length, spare / length))
+            line[-1] = length
+        _rotate(self.z, position, rotations)
+
+
+def _substitute(done: "list[tuple[Sequence[float], float, float]]", line: "_Floats") -> "tuple[_Floats, float]":
+    """Return the next line of T, short of its pivot, and that line's square.
+
+    `done` has the same for the earlier lines, with their pivots.
+    """
+    z: _Floats = []
+    zz = 0.0
+    for (t, tt, pivot), value in zip(done, line):
+        if _BY_DIST:  # 2 z.t = z.z + t.t - |z - t|**2, which is several times faster on long lines.
+            r = math.dist(z, t)
+            value = (value - 0.5 * (zz + tt - r * r)) / pivot
+        else:
+            value = (value - _dot(z, t)) / pivot
+        z.append(value)
+        zz += value * value
+    return z, zz
+
+
+def _rotate(line: "_Floats", position: int, rotations: "list[tuple[int, float, float]]") -> float:
+    """Take one entry out of a line, rotate it into the entries after it, and return what is left of it."""
+    spare = line.pop(position)
+    for k, cos, sin in rotations:
+        value = line[k]
+        line[k] = cos * value + sin * spare
+        spare = cos * spare - sin * value
+    return spare
+
+
+# ==================================================================================================
+# 4. The Newton step (speed only)
+# ==================================================================================================
+
+_RIDGE = 256 * _EPS  # This share of Kii outweighs the rounding in the matrix, so that a singular one is solved.
+_STEP_OVERHEAD = 30  # A pair step takes as long as a visit to each multiplier, and to this many more.
+_CUBED_SHARE = 100  # A Newton step takes about free**2 such visits, and free**3 over this many more.
+_NEWTON_STEPS = 3  # After these, fresh violators are worth more than another.
+
+
+def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) -> int:
+    """Run SMO, with a Newton step whenever SMO has cost as much as one. Return the pair steps."""
+    steps = 0
+    stride = len(K) // 2 + 1  # pair steps between two looks at the cost
+    for _ in range(_NEWTON_STEPS):
+        visits = 0
+        while visits <= _newton_cost(len(problem.rising & problem.falling)):
+            taken = _smo(problem, K, tol, int(min(stride, limit - steps)))
+            steps += taken
+            visits += taken * (len(K) + _STEP_OVERHEAD)
+            if taken < stride:
+                return steps
+        _newton(problem, K)
+    return steps
+
+
+def _newton_cost(free: int) -> float:
+    """Return the time of a Newton step, counted in a pair step's visits to one multiplier."""
+    return free**2 + free**3 / _CUBED_SHARE
 
 
 def _newton(problem: _Problem, K: "_Matrix") -> None:
@@ -394,7 +572,7 @@ def _newton(problem: _Problem, K: "_Matrix") -> None:
     zig-zag millions of times. One linear solve goes straight along it.
     """
     changes = [(i, value - problem.beta[i]) for i, value in _newton_values(problem, K)]
-    E = _add_rows(problem.E[:], [(change, K[i]) for i, change in changes])
+    E = _add_multiples(problem.E[:], [(change, K[i]) for i, change in changes])
     # A quadratic changes by the move times its mean slope. With a sigmoid kernel it may go up.
     if sum([change * (problem.E[i] + E[i]) for i, change in changes]) < 0:
         for i, change in changes:
@@ -405,211 +583,963 @@ def _newton(problem: _Problem, K: "_Matrix") -> None:
 def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
     """Return values of the free multipliers that make their errors equal, as far as bounds allow.
 
-    One of them, the anchor a, keeps the sum fixed by moving against the others. Their best move
-    d solves A d = Ea - E, where Aij = Kij - Kia - Kaj + Kaa: the pair step, with a matrix for
-    eta. Follow d to the first bound, leave that multiplier there, and solve again without it,
-    until d is done or the anchor itself meets a bound.
+    Follow the best move d to the first bound, leave that multiplier there, and solve again
+    without it, until d is done. The first multiplier, the anchor, keeps the sum fixed by moving
+    against the others, so we must also stop if that one meets a bound.
     """
-    beta, low, high, E = problem.beta, problem.low, problem.high, problem.E
-    free = sorted(problem.free(), key=lambda i: max(low[i] - beta[i], beta[i] - high[i]))  # roomiest first
+    free = sorted(problem.free(), key=lambda i: -_leeway(problem, i))  # The last are the cheapest to remove.
     if len(free) < 2:
         return []
-    a, Ka, others, A = free[0], K[free[0]], free[1:], []
-    for count, i in enumerate(others, 1):
-        Ki, offset = K[i], Ka[a] - Ka[i]
-        A.append([Ki[j] - Ka[j] + offset for j in others[:count]])
-    system = _Cholesky(A, [256 * _EPS * (abs(K[i][i]) + abs(Ka[a])) for i in others])
-    d, left = system.solve([E[a] - E[i] for i in others]), 1.0  # left is the share of d still to go
-    values, stopped = [beta[i] for i in free], []
-    while d:
+    system = _newton_system(problem, K, free[0], free[1:])
+    values = [problem.beta[i] for i in free]
+    stopped = []
+    left = 1.0  # the share of d still to go
+    while len(free) > 1:
+        d = system.solve()
         d.insert(0, -sum(d))
-        reach = [((high[i] if s > 0 else low[i]) - v) / s if s else inf for i, v, s in zip(free, values, d)]
+        bounds = [problem.high[i] if s > 0 else problem.low[i] for i, s in zip(free, d)]
+        reach = [(bound - value) / s if s else inf for bound, value, s in zip(bounds, values, d)]
         share = min(left, min(reach))
-        values, left = [v + share * s for v, s in zip(values, d)], left - share
+        values = [value + share * s for value, s in zip(values, d)]
+        left -= share
         if not left > 0:
             break
         k = reach.index(share)
-        i, _ = free.pop(k), values.pop(k)
-        stopped.append((i, high[i] if d[k] > 0 else low[i]))
-        d = [] if i == a else system.solve_without(k - 1)
+        stopped.append((free.pop(k), bounds[k]))
+        del values[k]
+        if k == 0:
+            break
+        system.remove(k - 1)
     return stopped + list(zip(free, values))
 
 
-def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) -> int:
-    """Run SMO, with a Newton step whenever SMO has cost as much as one. Return the pair steps.
+def _newton_system(problem: _Problem, K: "_Matrix", a: int, others: "list[int]") -> _Cholesky:
+    """Return the equations of the others' best move, while the anchor a moves against them.
 
-    A pair step passes over the whole set, and a Newton step costs about free**3 / 60 of those
-    visits. After three Newton steps we return anyway, so that fresh violators can join.
+    They are A d = Ea - E, where Aij = Kij - Kia - Kaj + Kaa: the pair step, with a matrix for eta.
     """
-    steps, size = 0, len(K)
-    for _ in range(3):
-        spent, stride = 0, size // 2 + 1
-        while spent * size <= len(problem.rising & problem.falling) ** 3 / 60:
-            taken = _smo(problem, K, tol, int(min(stride, limit - steps)))
-            steps, spent = steps + taken, spent + taken
-            if taken < stride:
-                return steps
-        _newton(problem, K)
-    return steps
+    Ka = K[a]
+
+    def line(count: int) -> "_Floats":
+        Ki = K[others[count]]
+        offset = Ka[a] - Ki[a]
+        return [Ki[j] - Ka[j] + offset for j in others[: count + 1]]
+
+    ridges = [_RIDGE * (abs(K[i][i]) + abs(Ka[a])) for i in others]
+    return _Cholesky(map(line, range(len(others))), ridges, [problem.E[a] - problem.E[i] for i in others])
+
+
+def _leeway(problem: _Problem, i: int) -> float:
+    """Return how far a multiplier is from its nearer bound."""
+    return min(problem.beta[i] - problem.low[i], problem.high[i] - problem.beta[i])
 
 
 # ==================================================================================================
-# 4. Working sets: SMO on large problems, and when to give up
+# 5. Points and kernels
 # ==================================================================================================
+# An interpreter is fastest when it compares one point with many. So points come in a _Points,
+# whose class says how they are stored, and a kernel's values come a list at a time.
 
-_NEWCOMERS = 24  # violators that join each working set
-_MOST_KEPT = 1024  # free multipliers that may stay on from the last one
-_OVERFLOW = "the numbers overflow; use scale=True, other units for X, or a smaller C, gamma or degree"
+
+class _Point:
+    """A scaled row. It has these values in these columns, and 0 in the others."""
+
+    def __init__(
+        self,
+        columns: "Sequence[int]",
+        values: "Sequence[float]",
+        length: float = 0.0,
+        direction: "Sequence[float]" = (),
+    ) -> None:
+        self.columns = columns
+        self.values = values
+        self.length = length  # Only _Polar has these two.
+        self.direction = direction
+
+
+class _Points:
+    """Points, stored in one way. Its subclasses are the ways, and _storage chooses among them."""
+
+    def __init__(self, points: "list[_Point]") -> None:
+        self.points = points
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> _Point:
+        """Return the point that has these values, one for each column."""
+        raise NotImplementedError
+
+    @classmethod
+    def point_from(cls, entries: "dict[int, float]", width: int) -> _Point:
+        """Return the point that has these values by column, and 0 elsewhere."""
+        return cls.point([entries.get(k, 0.0) for k in range(width)])
+
+    @staticmethod
+    def key(x: _Point) -> object:
+        """Return what two points have in common only if they are the same."""
+        return x.values
+
+    def like(self, points: "list[_Point]") -> "_Points":
+        """Return other points, stored in the same way."""
+        return type(self)(points)
+
+    def dots(self, x: _Point) -> "_Floats":
+        """Return x.z for each point z."""
+        raise NotImplementedError
+
+    def gaussians(self, x: _Point, gamma: float) -> "_Floats":
+        """Return exp(-gamma |x - z|**2) for each point z."""
+        raise NotImplementedError
+
+    def cost(self) -> int:
+        """Return the columns that a kernel value takes, which leaving its point out would save."""
+        raise NotImplementedError
+
+    def project(self, w: "_Floats") -> "_Floats":
+        """Return w.z for each point z."""
+        raise NotImplementedError
+
+    def project_one(self, w: "_Floats", j: int) -> float:
+        """Return w.z for the point z at position j."""
+        raise NotImplementedError
+
+    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
+        """Return w + the sum of factor * the point at that position. The list passed as w may be overwritten."""
+        raise NotImplementedError
+
+
+class _Dense(_Points):
+    """Points with a value in every column."""
+
+    def __init__(self, points: "list[_Point]") -> None:
+        self.points = points
+        self.values = [z.values for z in points]
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> _Point:
+        return _Point(range(len(values)), tuple(values))
+
+    def dots(self, x: _Point) -> "_Floats":
+        return [_dot(x.values, z) for z in self.values]
+
+    def gaussians(self, x: _Point, gamma: float) -> "_Floats":
+        g = -gamma
+        if _BY_DIST:
+            return [exp(g * r * r) for r in map(math.dist, [x.values] * len(self.values), self.values)]
+        values = list(x.values)
+        return [exp(g * _square_distance(values, z)) for z in self.values]
+
+    def cost(self) -> int:
+        return len(self.points[0].columns)
+
+    def project(self, w: "_Floats") -> "_Floats":
+        return self.dots(self.point(w))
+
+    def project_one(self, w: "_Floats", j: int) -> float:
+        return _dot(self.values[j], w)
+
+    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
+        return _add_multiples(w, [(factor, self.values[j]) for j, factor in terms])
+
+
+def _square_distance(x: "Sequence[float]", z: "Sequence[float]") -> float:
+    square = 0.0
+    for k in range(len(x)):
+        difference = x[k] - z[k]
+        square += difference * difference
+    return square
+
+
+class _Polar(_Dense):
+    """Dense points that also know their lengths and directions, so that math.dist can give dot products.
+
+    x.z = |x| |z| (1 - r**2 / 2), where r is the distance between the two directions. This is for
+    speed only: it is two to six times faster than a loop.
+    """
+
+    def __init__(self, points: "list[_Point]") -> None:
+        super().__init__(points)
+        self.lengths = [z.length for z in points]
+        self.directions = [z.direction for z in points]
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> _Point:
+        length = math.hypot(*values)
+        direction = [value / length for value in values] if length else values
+        return _Point(range(len(values)), tuple(values), length, tuple(direction))
+
+    def dots(self, x: _Point) -> "_Floats":
+        half = x.length / 2
+        distances = map(math.dist, [x.direction] * len(self.directions), self.directions)
+        return [half * length * (2.0 - r * r) for length, r in zip(self.lengths, distances)]
+
+
+_NEAR = 1 / 1024  # A square distance below this share of x.x has lost three digits by subtraction.
+
+
+class _Sparse(_Points):
+    """Points that hold only their values that are not 0. Time and memory follow those."""
+
+    def __init__(self, points: "list[_Point]") -> None:
+        self.points = points
+        self.index: dict[int, list[tuple[int, float]]] = {}  # These two are filled in when first needed.
+        self.squares: _Floats = []
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> _Point:
+        columns = [k for k, value in enumerate(values) if value]
+        return _Point(tuple(columns), tuple([values[k] + 0.0 for k in columns]))
+
+    @classmethod
+    def point_from(cls, entries: "dict[int, float]", width: int) -> _Point:
+        columns = sorted([k for k in entries if entries[k]])
+        return _Point(tuple(columns), tuple([entries[k] for k in columns]))
+
+    @staticmethod
+    def key(x: _Point) -> object:
+        return x.columns, x.values
+
+    def dots(self, x: _Point) -> "_Floats":
+        return self.add_dots([0.0] * len(self.points), x.columns, x.values)
+
+    def add_dots(self, totals: "_Floats", columns: "Sequence[int]", values: "Sequence[float]") -> "_Floats":
+        """Add each point's dot product with these values to its total, in place."""
+        index = self.index or self.build_index()
+        for k, value in zip(columns, values):
+            for j, other in index.get(k, ()):
+                totals[j] += value * other
+        return totals
+
+    def build_index(self) -> "dict[int, list[tuple[int, float]]]":
+        """List, for each column, the positions and values of the points that have it."""
+        index: dict[int, list[tuple[int, float]]] = {}
+        for j, z in enumerate(self.points):
+            for k, value in zip(z.columns, z.values):
+                index.setdefault(k, []).append((j, value))
+        self.index = index  # Only now, so that no other thread sees half an index.
+        return index
+
+    def gaussians(self, x: _Point, gamma: float) -> "_Floats":
+        """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
+        self.squares = self.squares or [_dot(z.values, z.values) for z in self.points]
+        xx = _dot(x.values, x.values)
+        rests = self.add_dots(self.squares[:], x.columns, [-2.0 * value for value in x.values])
+        near = _NEAR * xx - xx
+        g = -gamma
+        pairs = zip(rests, self.points)
+        return [exp(g * (xx + rest if rest > near else _sparse_square_distance(x, z))) for rest, z in pairs]
+
+    def cost(self) -> int:
+        return 0  # The index serves all the points at once.
+
+    def project(self, w: "_Floats") -> "_Floats":
+        return [self.project_one(w, j) for j in range(len(self.points))]
+
+    def project_one(self, w: "_Floats", j: int) -> float:
+        z = self.points[j]
+        total = 0.0
+        for k, value in zip(z.columns, z.values):
+            total += value * w[k]
+        return total
+
+    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
+        for j, factor in terms:
+            z = self.points[j]
+            for k, value in zip(z.columns, z.values):
+                w[k] += factor * value
+        return w
+
+
+def _sparse_square_distance(x: _Point, z: _Point) -> float:
+    differences = dict(zip(x.columns, x.values))
+    for k, value in zip(z.columns, z.values):
+        differences[k] = differences.get(k, 0.0) - value
+    return sum([d * d for d in differences.values()])
+
+
+_CALL_COST = 200  # A call of a kernel function takes at least as long as this many columns.
+
+
+class _Objects(_Points):
+    """Points that only the caller's kernel function looks into. Their values may be anything."""
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> _Point:
+        return _Point((), values)
+
+    @staticmethod
+    def key(x: _Point) -> object:
+        return id(x.values)
+
+    def cost(self) -> int:
+        return _CALL_COST
+
+
+def _careful_sum(points: _Points, terms: "_Terms", width: int) -> "_Floats":
+    """Return w, the sum of coefficient * the point at that position, even where large terms cancel."""
+    columns: list[list[tuple[float, float]]] = [[] for _ in range(width)]
+    for j, beta in terms:
+        z = points.points[j]
+        for k, value in zip(z.columns, z.values):
+            columns[k].append((beta, value))
+    return [_careful_dot(*zip(*pairs)) if pairs else 0.0 for pairs in columns]
+
+
+class _Kernel:
+    """K(x, z), the likeness of two points. A new kernel is a subclass with a line in _KERNELS."""
+
+    ignores_origin = False  # whether K stays the same when all points move together
+    grows = True  # whether K is known to grow with the points, so that scaling them cures an overflow
+    is_dot_product = False  # whether K is x.z itself, so that a weight vector can stand for many points
+    by_dot_products = True  # whether K is a function of x.z
+
+    def __init__(self, gamma: float, degree: int, coef0: float) -> None:
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+
+    def of_dots(self, dots: "_Floats") -> "_Floats":
+        """Return K for each of these values of x.z."""
+        raise NotImplementedError
+
+    def values(self, x: _Point, points: _Points) -> "_Floats":
+        """Return K(x, z) for each point z."""
+        return self.of_dots(points.dots(x))
+
+    def diagonal(self, points: _Points) -> "_Floats":
+        """Return K(z, z) for each point z."""
+        return self.of_dots([_dot(z.values, z.values) for z in points.points])
+
+    def is_convex(self) -> bool:
+        """Say whether every problem is sure to have one minimum, which SMO finds from any start."""
+        return True
+
+
+class _Linear(_Kernel):
+    is_dot_product = True
+
+    def of_dots(self, dots: "_Floats") -> "_Floats":
+        return dots
+
+
+class _Polynomial(_Kernel):
+    def of_dots(self, dots: "_Floats") -> "_Floats":
+        gamma = self.gamma
+        degree = self.degree
+        coef0 = self.coef0
+        try:
+            return [(gamma * xz + coef0) ** degree for xz in dots]
+        except OverflowError:  # Only CPython raises this; the others give inf.
+            return [inf] * len(dots)
+
+    def is_convex(self) -> bool:
+        return self.coef0 >= 0
+
+
+class _Sigmoid(_Kernel):
+    grows = False
+
+    def of_dots(self, dots: "_Floats") -> "_Floats":
+        gamma = self.gamma
+        coef0 = self.coef0
+        return [tanh(gamma * xz + coef0) for xz in dots]
+
+    def is_convex(self) -> bool:
+        return False
+
+
+class _Gaussian(_Kernel):
+    ignores_origin = True
+    grows = False
+    by_dot_products = False
+
+    def values(self, x: _Point, points: _Points) -> "_Floats":
+        return points.gaussians(x, self.gamma)
+
+    def diagonal(self, points: _Points) -> "_Floats":
+        return [1.0] * len(points.points)
+
+
+class _Custom(_Kernel):
+    """The caller's own function, of which we know only that it is symmetric."""
+
+    grows = False
+    by_dot_products = False
+
+    def __init__(self, function: "_Function", gamma: float) -> None:
+        super().__init__(gamma, 0, 0.0)
+        self.function = function
+
+    def values(self, x: _Point, points: _Points) -> "_Floats":
+        results = [self.function(x.values, z.values) for z in points.points]
+        return list(_reals(results, "the kernel function's results"))
+
+    def diagonal(self, points: _Points) -> "_Floats":
+        return [self.values(z, points.like([z]))[0] for z in points.points]
+
+    def is_convex(self) -> bool:
+        return False
+
+
+_KERNELS = {"linear": _Linear, "poly": _Polynomial, "rbf": _Gaussian, "sigmoid": _Sigmoid}
+
+_SPARSE_COST = 4  # A value in a sparse point takes as long as this many columns of a dense one,
+_SPARSE_OVERHEAD = 16  # and each kernel value as long as this many more.
+_FEWEST_POLAR = 3  # With fewer points to compare it with, finding a point's direction costs more than it saves.
+
+
+def _storage(kernel: _Kernel, count: int, filled: float, width: int) -> "type[_Points]":
+    """Choose the fastest way to store so many points, of whose columns `filled` are not 0 on average."""
+    if isinstance(kernel, _Custom):
+        return _Objects
+    if _SPARSE_COST * filled + _SPARSE_OVERHEAD < width:
+        return _Sparse
+    if kernel.by_dot_products and _BY_DIST and count >= _FEWEST_POLAR:
+        return _Polar
+    return _Dense
+
+
+_FLOAT_BYTES = 9 if _PYPY else 41  # what a float in a list really takes, with the list's spare room
+_STRIP_OVERHEAD = 12  # A strip's list and its entries in the cache's dicts take as much as this many floats.
+_EVICTED = 1 / 8  # A full cache drops this share of its budget at once, so that it seldom sorts.
+_COPY_COST = 24  # Picking a value out of its mirror image takes as long as this many columns of a kernel value.
+
+
+def _budget(megabytes: float) -> float:
+    """Return how many kernel values fit in so much memory."""
+    size = megabytes * 1e6
+    while _MICROPYTHON:  # Its heap is small: take at most a quarter of the largest block there is.
+        try:
+            size = len(bytearray(int(size))) / 4
+            break
+        except (MemoryError, OverflowError):
+            size /= 2
+    return size / _FLOAT_BYTES
+
+
+class _Cache:
+    """Gives out the kernel matrix in strips, and keeps the most recently used within a budget.
+
+    The points come in groups. A strip is the kernel values of one point with all of one group, so
+    the strip of a point with its own class serves every machine of that class.
+    """
+
+    def __init__(self, kernel: _Kernel, groups: "list[_Points]", budget: float) -> None:
+        self.kernel = kernel
+        self.groups = groups
+        self.diagonals = [kernel.diagonal(group) for group in groups]
+        self.budget = budget
+        self.reserved = 0.0  # the part of the budget that the working set has taken
+        self.size = 0
+        self.shelves: dict[tuple[int, int], dict[int, _Floats]] = {}  # shelves[g, h][p] is a strip
+        self.last_used: dict[tuple[int, int, int], int] = {}
+        self.clock = 0
+
+    def strip(self, g: int, p: int, h: int) -> "_Floats":
+        """Return the kernel values of point p of group g with the points of group h."""
+        strip = self.shelves.get((g, h), {}).get(p)
+        if strip is None:
+            strip = self.work_out(g, p, h)
+            self.size += len(strip) + _STRIP_OVERHEAD
+            self.trim()
+            self.shelves.setdefault((g, h), {})[p] = strip
+        self.clock += 1
+        self.last_used[g, p, h] = self.clock
+        return strip
+
+    def work_out(self, g: int, p: int, h: int) -> "_Floats":
+        """Make a strip. K is symmetric, so where it pays, copy the values that other strips hold already."""
+        x = self.groups[g].points[p]
+        others = self.groups[h]
+        mirror = self.shelves.get((h, g), {})
+        if len(mirror) * others.cost() <= len(others.points) * _COPY_COST:
+            return self.kernel.values(x, others)
+        missing = [z for q, z in enumerate(others.points) if q not in mirror]
+        fresh = iter(self.kernel.values(x, others.like(missing)))
+        return [mirror[q][p] if q in mirror else next(fresh) for q in range(len(others.points))]
+
+    def reserve(self, values: float) -> None:
+        """Leave room for this many values that are kept elsewhere."""
+        self.reserved = values
+        self.trim()
+
+    def trim(self) -> None:
+        """If the strips are over their budget, drop the stalest."""
+        room = self.budget - self.reserved
+        if self.size <= room:
+            return
+        for _, (g, p, h) in sorted([(time, key) for key, time in self.last_used.items()]):
+            if self.size <= room * (1 - _EVICTED):
+                break
+            del self.last_used[g, p, h]
+            self.size -= len(self.shelves[g, h].pop(p)) + _STRIP_OVERHEAD
+            if not self.shelves[g, h]:
+                del self.shelves[g, h]
+
+
+# ==================================================================================================
+# 6. Large problems
+# ==================================================================================================
+# Each step of SMO passes over every multiplier, which an interpreter cannot afford. But hold all
+# except a few dozen, a working set, and what is left is a _Problem of the same form. So _Solver
+# runs SMO on the worst violators alone, and only then has a _Keeper update the other errors.
+#
+# T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
+
+
+def _rounding(terms: "_Terms", diagonal: "_Floats") -> float:
+    """Estimate the rounding error in a sum of beta_j Kij, taking sqrt(Kii Kjj) as the size of Kij."""
+    largest = max([abs(diagonal[j]) for j, _ in terms], default=0.0)
+    return _EPS * sqrt(largest) * sqrt(sum([beta * abs(diagonal[j]) * beta for j, beta in terms]))
+
+
+class _Keeper:
+    """Keeps the sums K beta for a solver, which itself knows nothing of points or kernels.
+
+    Its points are those of a few groups in the cache, one group after another. Multiplier i
+    belongs to point places[i]. Several can share a point: duplicate rows do, and the two
+    multipliers of a regression row.
+    """
+
+    lazy = False  # whether it works out a sum only when asked, which makes an update cheap
+
+    def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]") -> None:
+        self.cache = cache
+        self.places = places
+        self.points = [x for g in groups for x in cache.groups[g].points]
+        diagonal = [value for g in groups for value in cache.diagonals[g]]
+        self.diagonal = [diagonal[place] for place in places]  # Kii, for each multiplier
+
+    def few(self, members: "Iterable[int]") -> _Points:
+        """Return the points of some multipliers."""
+        return self.cache.groups[0].like([self.points[self.places[i]] for i in members])
+
+    def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
+        """Return the part of K where some multipliers meet others."""
+        few = self.few(others)
+        return [self.cache.kernel.values(self.points[self.places[i]], few) for i in some]
+
+    def update(self, changes: "_Terms") -> None:
+        """Add K times these changes in beta to the sums."""
+        raise NotImplementedError
+
+    def recompute(self, terms: "_Terms") -> float:
+        """Work the sums out afresh from these values of beta, and return their likely rounding error."""
+        raise NotImplementedError
+
+    def sums(self) -> "_Floats":
+        raise NotImplementedError
+
+    def one_sum(self, i: int) -> float:
+        """Return one multiplier's sum. Only a lazy keeper is asked."""
+        raise NotImplementedError
+
+    def worth_keeping(self) -> int:
+        """Return how many free multipliers should stay in the working set, only to save working out their K again."""
+        return 0
+
+
+_WHOLE_STRIPS = 8  # Where a strip is at most this many times a block's width, we take it whole and keep it.
+_WORKING_FLOATS = 1.5  # A working set takes this many floats for each entry of its K, with the Newton step's.
+
+
+class _StripKeeper(_Keeper):
+    """Keeps a sum for each point, and updates them all with strips of K."""
+
+    def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]") -> None:
+        super().__init__(cache, groups, places)
+        self.groups = groups
+        self.addresses = [(g, p) for g in groups for p in range(len(cache.groups[g].points))]
+        self.totals = [[0.0] * len(cache.groups[g].points) for g in groups]
+
+    def line(self, place: int) -> "_Floats":
+        """Return the kernel values of one point with all of them."""
+        g, p = self.addresses[place]
+        strips = [self.cache.strip(g, p, h) for h in self.groups]
+        return sum(strips[1:], strips[0])
+
+    def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
+        self.cache.reserve(_WORKING_FLOATS * len(others) * len(others))
+        if len(self.points) > _WHOLE_STRIPS * len(others):
+            return super().block(some, others)
+        places = [self.places[j] for j in others]
+        lines = (self.line(self.places[i]) for i in some)
+        return [[line[place] for place in places] for line in lines]
+
+    def update(self, changes: "_Terms") -> None:
+        merged: dict[int, float] = {}
+        for i, change in changes:
+            place = self.places[i]
+            merged[place] = merged.get(place, 0.0) + change
+        moved = [(change, self.addresses[place]) for place, change in merged.items()]
+        strip = self.cache.strip
+        for k, h in enumerate(self.groups):
+            self.totals[k] = _add_multiples(self.totals[k], ((change, strip(g, p, h)) for change, (g, p) in moved))
+
+    def recompute(self, terms: "_Terms") -> float:
+        self.totals = [[0.0] * len(totals) for totals in self.totals]
+        self.update(_shuffled(terms, 0))  # Mixed signs keep the running totals small, and so their rounding.
+        return _rounding(terms, self.diagonal)
+
+    def sums(self) -> "_Floats":
+        totals = sum(self.totals[1:], self.totals[0])
+        return [totals[place] for place in self.places]
+
+
+class _WeightKeeper(_Keeper):
+    """For the linear kernel, keeps only w = sum_j beta_j x_j. Any one sum then costs a dot product."""
+
+    lazy = True
+
+    def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]", width: int) -> None:
+        super().__init__(cache, groups, places)
+        self.all = self.few(range(len(places)))
+        self.w = [0.0] * width
+
+    def update(self, changes: "_Terms") -> None:
+        self.w = self.all.add_to(self.w, changes)
+
+    def recompute(self, terms: "_Terms") -> float:
+        self.w = _careful_sum(self.all, terms, len(self.w))
+        largest = max([self.diagonal[j] for j, _ in terms], default=0.0)
+        return _EPS * sqrt(_dot(self.w, self.w)) * sqrt(largest)  # Only that of w.x is left.
+
+    def sums(self) -> "_Floats":
+        return self.all.project(self.w)
+
+    def one_sum(self, i: int) -> float:
+        return self.all.project_one(self.w, i)
+
+    def worth_keeping(self) -> int:
+        return self.all.cost()
+
+
+class _Unsolvable(ValueError):
+    """Rounding or overflow puts the answer out of reach."""
+
+
+class _Effort:
+    """How far to take a problem, whom to tell on the way, and what to advise if it cannot be solved."""
+
+    def __init__(self, tol: float, limit: float, report: "Callable[[int, float], None]", cures: "list[str]") -> None:
+        self.tol = tol
+        self.limit = limit  # of pair steps
+        self.report = report  # It is told the steps so far, and the gap.
+        self.cures = cures  # ways to make the numbers smaller, the likeliest first
+
+    def overflowed(self) -> "NoReturn":
+        cure = self.cures[0] if self.cures else "smaller weights"
+        raise _Unsolvable(f"the numbers overflow; use {cure}")
+
+    def gave_up(self, gap: float, noise: float) -> "NoReturn":
+        cures = " or ".join(self.cures + ["a larger tol"])
+        raise _Unsolvable(
+            f"the fit reached a gap of {gap:.3g}, but rounding errors of about {noise:.1g} "
+            f"put tol={self.tol} out of reach; use {cures}"
+        )
+
+
+_FIRST_CHECKPOINT = 16  # rounds; early ones are too erratic to judge
+_REAL_FALL = 0.9  # A gap that stays above this share of what it was has not fallen.
+_MOST_RECOMPUTED = 8  # One or two are enough, unless the gap is nothing but rounding.
+
+
+class _Watch:
+    """Decides when to give up: once the later half of the rounds has lowered neither the gap nor the objective."""
+
+    def __init__(self) -> None:
+        self.rounds = 0
+        self.checkpoint = _FIRST_CHECKPOINT
+        self.best_gap = inf
+        self.earlier_gap = inf
+        self.earlier_objective = inf
+
+    def stalled(self, gap: float, problem: _Problem, targets: "_Floats", drift: float) -> bool:
+        """Count one more round, and say whether it is hopeless. Each error may be off by `drift`."""
+        self.rounds += 1
+        self.best_gap = min(self.best_gap, gap)
+        if self.rounds < self.checkpoint:
+            return False
+        objective = (_dot(problem.beta, problem.E) - _dot(problem.beta, targets)) / 2
+        doubt = drift * sum(map(abs, problem.beta)) + _DOUBT * _EPS * abs(objective)
+        if self.best_gap > _REAL_FALL * self.earlier_gap and objective + doubt >= self.earlier_objective:
+            return True
+        self.checkpoint *= 2
+        self.earlier_gap = self.best_gap
+        self.earlier_objective = objective
+        return False
+
+
+_NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
+_GROWTH = 1 / 4  # A large set is costly to solve, so it takes this share of its size more.
+_FEWEST_ALLOWED = 100  # A working set may always be this large. It takes half a megabyte.
+_WORKING_SHARE = 3 / 4  # of the budget, at most, goes to the working set, so that the cache is never empty
+_ONE_SET = 64  # Up to this many multipliers, rounds cost more than they save.
+
+
+class _WorkingSet:
+    """The multipliers that SMO is moving, and the kernel matrix among them. Some stay from one round to the next."""
+
+    def __init__(self, budget: float) -> None:
+        self.members: list[int] = []
+        self.K: _Matrix = []
+        self.most = max(_FEWEST_ALLOWED, int(sqrt(_WORKING_SHARE * budget / _WORKING_FLOATS)))
+
+    def room(self, least: float = 0) -> int:
+        """Return how many newcomers to take."""
+        wanted = max(_NEWCOMERS + _GROWTH * len(self.members), least)
+        return int(min(wanted, self.most - len(self.members)))
+
+    def admit(self, newcomers: "list[int]", keeper: _Keeper) -> None:
+        members = newcomers + self.members
+        K = keeper.block(newcomers, members)
+        for k, known in enumerate(self.K, len(newcomers)):
+            known[:0] = [Ki[k] for Ki in K]  # K is symmetric.
+        self.members = members
+        self.K = K + self.K
+
+    def keep(self, positions: "list[int]") -> None:
+        """Let all but the members at these positions go, and more if that leaves no room for newcomers."""
+        positions = positions[: self.most - _NEWCOMERS - self.most // 8]
+        self.members = [self.members[k] for k in positions]
+        lines = [self.K[k] for k in positions]
+        # Adding 0 makes new floats, side by side in memory. A large set's pair steps then take half the time.
+        self.K = [[line[k] + 0.0 for k in positions] for line in lines]
+
+
+class _Outcome:
+    """How a solver's work went. It is delicate if rounding was so large that the sums had to be worked out afresh."""
+
+    def __init__(self, steps: int, gap: float, delicate: bool) -> None:
+        self.steps = steps
+        self.gap = gap  # in the same unit as tol
+        self.delicate = delicate
+
+
+class _Solution:
+    """What a solver found."""
+
+    def __init__(self, beta: "_Floats", bias: float, E: "_Floats", outcome: _Outcome) -> None:
+        self.beta = beta
+        self.bias = bias
+        self.E = E
+        self.outcome = outcome
+
+
+_DOUBT = 1000  # The drift is a rough guess, so we trust only what is this many times larger.
+_NOISE_MARGIN = 4  # A gap is the difference of two errors, and each may be off by twice its estimate.
+_AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
+_ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
+_EAGER = 64  # A start makes up its sum in batches of one multiplier in this many.
 
 
 class _Solver:
     """Solves a large problem as a series of small ones.
 
-    Each step of SMO passes over every multiplier, which an interpreter cannot afford. But hold
-    all except a few dozen, a working set, and what is left is a _Problem of the same form. So a
-    round runs SMO on the worst violators alone, and then updates the other errors once.
-
-    A subclass knows the kernel and keeps the scores, K beta, through the first three methods.
-
-    T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
+    It can solve one problem after another on the same points. Each starts from the last solution,
+    since that of another C, or of slightly different rows, is not far off.
     """
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, keeper: _Keeper, budget: float) -> None:
+        size = len(keeper.diagonal)
+        self.keeper = keeper
         self.problem = _Problem([0.0] * size, [0.0] * size, [0.0] * size, [])
-        self.diagonal: dict[int, float] = {}  # |Kii| of those that have been in a working set
-        self.drift = 0.0  # roughly, the rounding error that updates have left in the scores
+        self.targets: _Floats = []
+        self.working = _WorkingSet(budget)
+        self.drift = 0.0  # roughly, the rounding error that updates have left in the sums
+        self.steps = 0
+        self.visited: set[int] = set()  # the multipliers that have been in a working set
 
-    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
-        """Return part of K."""
-        raise NotImplementedError
-
-    def update(self, changes: "_Terms", afresh: bool = False) -> None:
-        """Add K times these changes in beta to the scores, or to zero if afresh."""
-        raise NotImplementedError
-
-    def scores(self) -> "_Vector":
-        raise NotImplementedError
-
-    def refresh(self) -> None:
-        """Bring the whole error cache up to date."""
-        self.problem.E = [score - t for score, t in zip(self.scores(), self.targets)]
-        if not isfinite(sum(self.problem.E)):
-            raise ValueError(_OVERFLOW)
-
-    def error(self, i: int) -> float:
-        return self.problem.E[i]
-
-    def start(self, targets: "_Vector", low: "_Vector", high: "_Vector", total: float = 0.0) -> None:
-        """Pose a problem, and find a beta that lies in its boxes and sums to total.
-
-        We begin from the last solution, if any, since that of another C or fold is not far off.
-        A multiplier that was at a bound stays with that bound.
-        """
+    def pose(self, targets: "_Floats", low: "_Floats", high: "_Floats", total: float = 0.0) -> None:
+        """Set the next problem, and find a beta that lies in its boxes and sums to total."""
         last = self.problem
-        beta = [
-            0.0 if not b else lo if b == was_lo else hi if b == was_hi else min(max(b, lo), hi)
-            for b, lo, hi, was_lo, was_hi in zip(last.beta, low, high, last.low, last.high)
-        ]
+        beta = [_carried_over(last, i, low[i], high[i]) if old else 0.0 for i, old in enumerate(last.beta)]
+        self.problem = _Problem(beta, low, high, [])
+        self.targets = targets
+        self.steps = 0
         changes = [(i, new - old) for i, (new, old) in enumerate(zip(beta, last.beta)) if new != old]
-        self.problem, self.targets = _Problem(beta, low, high, []), targets
-        missing, rounding = total - sum(beta), 8 * _EPS * (total + sum(map(abs, beta)))
         while True:
             self.update(changes)
             self.refresh()
-            changes = []
-            if abs(missing) > rounding:  # Make up the sum from those that most want to move that way.
-                for i in _worst(self.problem, missing > 0, 16 + len(beta) // 64):
-                    if abs(missing) > rounding:
-                        step = min(missing, (high[i] if missing > 0 else low[i]) - beta[i], key=abs)
-                        self.problem.move(i, step)
-                        changes.append((i, step))
-                        missing -= step
+            changes = _make_up_sum(self.problem, total)
             if not changes:
                 return
 
-    def solve(self, tol: float, unit: float, limit: float, report: "Callable[[int, float], object]") -> float:
-        """Run rounds until the gap is within tol or the steps reach limit. Return the gap.
-
-        Both tol and the gap are in multiples of `unit`, the size of the scores. The loop always ends:
-        it raises an error once rounding outweighs tol, or once half its rounds have gained nothing.
-        """
-        problem, self.tol, self.limit, self.steps = self.problem, tol * unit, limit, 0
-        self.kept: list[int] = []  # the free multipliers that stay on from the last working set
-        self.K: _Matrix = []  # the kernel matrix among them
-        rounds, checkpoint, best, earlier = 0, 16, inf, (inf, inf)
+    def solve(self, effort: _Effort, unit: float = 1.0) -> _Solution:
+        """Run rounds until the gap is within tol, in multiples of unit, or the steps reach their limit."""
+        tol = effort.tol * unit
+        watch = _Watch()
+        recomputed = 0
+        size = sum(self.keeper.diagonal)
         while True:
-            gap = _gap(problem) / unit
-            rounds, best = rounds + 1, min(best, gap)
-            report(self.steps, gap)
-            doubtful = 1000 * self.drift > self.tol  # The drift is a rough guess, so leave it wide room.
-            hopeless = doubtful and 4 * self.noise() > self.tol
-            if rounds == checkpoint:  # Since the last one, has either the gap or the objective fallen?
-                objective = (_dot(problem.beta, problem.E) - _dot(problem.beta, self.targets)) / 2
-                hopeless |= gap > tol and best > 0.9 * earlier[0] and objective > earlier[1]
-                checkpoint, earlier = 2 * checkpoint, (best, objective - 1000 * _EPS * abs(objective))
-            if hopeless:
-                raise ValueError(
-                    f"rounding errors of about {self.noise() / unit:.1g} put tol={tol} out of reach, so the fit "
-                    f"cannot vouch for its gap of {best:.3g}; use scale=True, a larger tol or a smaller C, if any"
-                )
-            if gap <= tol and doubtful:  # Rounding may have faked it: work E out again.
-                self.update([(i, b) for i, b in enumerate(problem.beta) if b], afresh=True)
+            if not isfinite(size + sum(self.problem.E) + self.drift):
+                effort.overflowed()
+            gap = _gap(self.problem)
+            effort.report(self.steps, gap / unit)
+            if gap > tol and self.steps < effort.limit:
+                if watch.stalled(gap, self.problem, self.targets, self.drift):
+                    effort.gave_up(watch.best_gap / unit, self.rounding() / unit)
+                self.round(tol, effort.limit)
+            elif gap <= tol < _DOUBT * self.drift:  # Rounding may have faked this gap.
+                noise = self.keeper.recompute(self.terms())
                 self.drift = 0.0
-            elif gap <= tol or self.steps >= limit:
-                return gap
+                recomputed += 1
+                if _NOISE_MARGIN * noise > tol or recomputed > _MOST_RECOMPUTED:
+                    effort.gave_up(gap / unit, max(noise, self.rounding()) / unit)
             else:
-                self.round()
+                break
             self.refresh()
+        self.working.keep([])
+        _settle(self.problem, self.keeper.diagonal, tol)
+        outcome = _Outcome(self.steps, gap / unit, recomputed > 0)
+        return _Solution(self.problem.beta, _bias(self.problem), self.problem.E, outcome)
 
-    def noise(self) -> float:
-        """Estimate the rounding error in a fresh sum of beta_j Kij, taking sqrt(Kii Kjj) as the size of Kij."""
-        terms = [(self.problem.beta[j], Kjj) for j, Kjj in self.diagonal.items() if self.problem.beta[j]]
-        largest = max([Kjj for _, Kjj in terms], default=0.0)
-        return _EPS * sqrt(largest) * sqrt(sum([beta * Kjj * beta for beta, Kjj in terms]))
+    def round(self, tol: float, limit: float) -> None:
+        """Improve the worst violators or, where updates are cheap, all of them."""
+        everyone = range(len(self.targets))
+        if len(everyone) <= _ONE_SET:
+            self.improve(everyone, tol, limit)
+        elif self.sweep_pays():
+            self.sweep(tol, limit)
+        else:
+            self.improve(self.violators(tol), tol, limit)
 
-    def round(self) -> None:
-        self.improve(self.violators(self.room() // 2))
+    def worst(self, count: int) -> "list[int]":
+        """Return those outside the working set that most want to move, half each way."""
+        inside = set(self.working.members)
+        return _worst(self.problem, True, count // 2, inside) + _worst(self.problem, False, count // 2, inside)
 
-    def room(self) -> int:
-        """Return how many newcomers the next working set takes."""
-        return _NEWCOMERS + len(self.kept) // 4
+    def violators(self, tol: float) -> "list[int]":
+        """Return the newcomers for one round. The longer the search for them, the more it brings."""
+        problem = self.problem
+        worst = self.worst(self.working.room(sqrt(len(problem.E) / 2)))
+        if not self.working.members:  # A violator needs a partner, even one that is content.
+            return worst
+        b = _bias(problem)
+        return [i for i in worst if _violates(problem, i, b, -tol)]
 
-    def violators(self, count: int) -> "dict[int, float]":
-        """Return the worst few on each side that are not kept already, with their errors."""
-        sides = [_worst(self.problem, rising, count, set(self.kept)) for rising in (True, False)]
-        return {i: self.problem.E[i] for i in sides[0] + sides[1]}
+    def sweep_pays(self) -> bool:
+        """Say whether a look at all the errors costs more than solving the working set and updating them."""
+        return self.keeper.lazy and len(self.working.members) ** 2 < len(self.targets)
 
-    def improve(self, newcomers: "dict[int, float]") -> _Problem:
-        """Run SMO on the newcomers and those kept, aiming at an eighth of their gap. Return their problem."""
-        whole, new = self.problem, sorted(set(newcomers) - set(self.kept))
-        members = new + self.kept
-        K = self.block(new, members)
-        if not isfinite(sum(map(sum, K))):
-            raise ValueError(_OVERFLOW)
-        K += [[row[k] for row in K] + known for k, known in enumerate(self.K, len(new))]  # K is symmetric.
-        beta, low, high = ([values[i] for i in members] for values in (whole.beta, whole.low, whole.high))
-        part = _Problem(beta[:], low, high, [newcomers[i] for i in new] + [self.error(i) for i in self.kept])
-        steps = _smo_with_newton(part, K, max(0.9 * self.tol, _gap(part) / 8), self.limit - self.steps)
+    def sweep(self, tol: float, limit: float) -> None:
+        """Go through all the violators in random order, and fill working sets with those that still violate."""
+        problem = self.problem
+        E = problem.E
+        b = _bias(problem)
+        slack = tol / 2  # Two that are this far out, on opposite sides, violate by tol.
+        suspects = [i for i in problem.rising if E[i] < -b] + [i for i in problem.falling if E[i] > -b]
+        newcomers = self.worst(self.working.room(2 * _NEWCOMERS))
+        room = self.working.room()
+        for i in _shuffled(suspects, self.steps):
+            if len(newcomers) >= room:
+                b = self.improve(newcomers, tol, limit)
+                newcomers = []
+                room = self.working.room()
+                if not self.sweep_pays():
+                    break
+            E[i] = self.keeper.one_sum(i) - self.targets[i]
+            if _violates(problem, i, b, slack):
+                newcomers.append(i)
+        if newcomers or self.working.members:
+            self.improve(newcomers, tol, limit)
+
+    def improve(self, newcomers: "Iterable[int]", tol: float, limit: float) -> float:
+        """Run SMO on the working set with these newcomers, and return the bias that it suggests."""
+        whole = self.problem
+        self.working.admit(sorted(set(newcomers) - set(self.working.members)), self.keeper)
+        members = self.working.members
+        part = _Problem(
+            [whole.beta[i] for i in members],
+            [whole.low[i] for i in members],
+            [whole.high[i] for i in members],
+            [whole.E[i] for i in members],
+        )
+        aim = _AIM * tol
+        if len(members) < len(whole.beta):
+            aim = max(aim, _gap(part) / _ROUND_GAIN)
+        steps = _smo_with_newton(part, self.working.K, aim, limit - self.steps)
         self.steps += steps
 
-        moved = [k for k in range(len(members)) if part.beta[k] != beta[k]]
-        for k in moved:
-            whole.place(members[k], part.beta[k])
-        self.update([(members[k], part.beta[k] - beta[k]) for k in moved])
-        for k, i in enumerate(members):
-            self.diagonal[i] = abs(K[k][k])
-            self.drift += _EPS * abs(part.beta[k] * K[k][k])
+        changes = []
+        for i, beta, error in zip(members, part.beta, part.E):
+            whole.E[i] = error
+            if beta != whole.beta[i]:
+                changes.append((i, beta - whole.beta[i]))
+                whole.place(i, beta)
+        self.update(changes)
 
-        # Many steps, here or for each multiplier so far, mean that the free ones pull on each other and must stay.
-        effort = self.steps / len(self.diagonal)
-        stay = part.free()[: min(max(steps, int(4 * effort * effort)), _MOST_KEPT)]
-        self.kept, self.K = [members[k] for k in stay], [[K[j][k] for k in stay] for j in stay]
-        return part
+        # Many steps, now or for each multiplier so far, mean that the free ones pull on each other and must stay.
+        self.visited.update(members)
+        strain = 2 * self.steps / len(self.visited)
+        self.working.keep(part.free()[: max(steps, int(strain * strain), self.keeper.worth_keeping())])
+        return _bias(part)
+
+    def update(self, changes: "_Terms") -> None:
+        """Tell the keeper of changes that have been made in beta."""
+        beta = self.problem.beta
+        self.keeper.update(changes)
+        self.drift += _rounding([(i, abs(beta[i]) + abs(change)) for i, change in changes], self.keeper.diagonal)
+
+    def refresh(self) -> None:
+        """Bring the whole error cache up to date."""
+        self.problem.E = [total - t for total, t in zip(self.keeper.sums(), self.targets)]
+
+    def terms(self) -> "_Terms":
+        return [(i, beta) for i, beta in enumerate(self.problem.beta) if beta]
+
+    def rounding(self) -> float:
+        return _rounding(self.terms(), self.keeper.diagonal)
+
+
+def _carried_over(last: _Problem, i: int, low: float, high: float) -> float:
+    """Return where a multiplier that is not 0 starts in its new box. One that was at a bound follows that bound."""
+    beta = last.beta[i]
+    if beta == last.low[i]:
+        return low
+    if beta == last.high[i]:
+        return high
+    return min(max(beta, low), high)
+
+
+def _sum_rounding(beta: "_Floats") -> float:
+    """Return how far rounding alone can have taken the sum of these multipliers: a few last digits of each."""
+    return 16 * _EPS * sum(map(abs, beta))
+
+
+def _make_up_sum(problem: _Problem, total: float) -> "list[tuple[int, float]]":
+    """Bring the sum of beta nearer to total, by a batch of those that most want to move that way."""
+    missing = total - sum(problem.beta)
+    rounding = _sum_rounding(problem.beta)
+    if abs(missing) <= rounding:
+        return []
+    rising = missing > 0
+    bounds = problem.high if rising else problem.low
+    changes = []
+    for i in _worst(problem, rising, _NEWCOMERS + len(bounds) // _EAGER):
+        step = min(missing, bounds[i] - problem.beta[i], key=abs)
+        problem.move(i, step)
+        changes.append((i, step))
+        missing -= step
+        if abs(missing) <= rounding:
+            break
+    return changes
+
+
+def _settle(problem: _Problem, diagonal: "_Floats", tol: float) -> None:
+    """Put on its bound any multiplier that only rounding keeps off it, since a free one would fix the bias."""
+    rounding = _sum_rounding(problem.beta)
+    for i in problem.free():
+        leeway = _leeway(problem, i)
+        if leeway <= rounding and _DOUBT * leeway * abs(diagonal[i]) <= tol:  # No error will notice.
+            problem.place(i, min(problem.low[i], problem.high[i], key=lambda bound: abs(bound - problem.beta[i])))
 
 
 def _worst(problem: _Problem, rising: bool, count: int, but: "Container[int]" = ()) -> "list[int]":
     """Return the few that most want to rise, or to fall, without sorting them all."""
-    E, sign, cut, worst = problem.E, 1.0 if rising else -1.0, inf, []
+    E = problem.E
+    sign = 1.0 if rising else -1.0
+    cut = inf
+    worst = []
     for i in problem.rising if rising else problem.falling:
         if sign * E[i] < cut and i not in but:
             worst.append((sign * E[i], i))
@@ -619,583 +1549,292 @@ def _worst(problem: _Problem, rising: bool, count: int, but: "Container[int]" = 
     return [i for _, i in sorted(worst)[:count]]
 
 
-def _shuffled(items: "Iterable[int]", seed: int) -> "list[int]":
-    """Shuffle in the same way on every run and every Python (Fisher-Yates, on Lehmer's generator)."""
-    items, state = list(items), 12345 + seed
-    for i in range(len(items) - 1, 0, -1):
-        state = state * 48271 % 2147483647
-        j = state % (i + 1)
-        items[i], items[j] = items[j], items[i]
-    return items
+def _violates(problem: _Problem, i: int, b: float, slack: float) -> bool:
+    """Say whether a multiplier breaks the KKT conditions for the bias b by more than slack."""
+    error = problem.E[i] + b
+    return (error < -slack and i in problem.rising) or (error > slack and i in problem.falling)
 
 
 # ==================================================================================================
-# 5. Kernels, and the two ways for a solver to keep its scores
+# 7. Machines
 # ==================================================================================================
-# A point is a row as the kernel sees it. We always compare one point with a whole table of them.
+# Each function here poses one kind of machine as the problem of section 1. bounds[i] is row i's
+# own C. A new kind of machine is such a function, a _Task (section 10) and a model (section 12).
 
 
-class _Dense:
-    """A table of points that are tuples of floats (or, for a kernel function, anything)."""
-
-    pack, dot, add = staticmethod(tuple), staticmethod(_dot), staticmethod(_add_rows)
-
-    def __init__(self, points: "list[Any]") -> None:
-        self.points = points
-        self.polars: list[Any] = []  # their lengths and directions, once dots needs them
-
-    def gaussians(self, x: "Sequence[float]", gamma: float) -> "_Vector":
-        """Return exp(-gamma |x - z|**2) for each z."""
-        g, count = -gamma, len(self.points)
-        if _BY_DIST:
-            return [exp(g * r * r) for r in map(math.dist, [x] * count, self.points)]
-        values, x = [0.0] * count, list(x)
-        for i, z in enumerate(self.points):
-            square = 0.0
-            for k in range(len(x)):
-                difference = x[k] - z[k]
-                square += difference * difference
-            values[i] = square
-        for i in range(count):  # A pass of their own packs the results together, so MicroPython's heap stays whole.
-            values[i] = exp(g * values[i])
-        return values
-
-    def dots(self, x: "Sequence[float]") -> "_Vector":
-        """Return each x.z. That is |x| |z| (1 - r**2 / 2), where r is the distance between their directions."""
-        if not (_BY_DIST and self.points):
-            return [xz + 0.0 for xz in [_dot(x, z) for z in self.points]]  # packed together, as above
-        self.polars = self.polars or list(zip(*map(_polar, self.points)))
-        (lengths, directions), (length, direction) = self.polars, _polar(x)
-        half, distances = length / 2, map(math.dist, [direction] * len(lengths), directions)
-        return [half * other * (2.0 - r * r) for other, r in zip(lengths, distances)]
+def _classify(solver: _Solver, y: "_Floats", bounds: "_Floats", effort: _Effort) -> _Solution:
+    """The targets are the labels, +1 or -1, and each box runs from 0 to the label times C."""
+    low = [-C if label < 0 else 0.0 for label, C in zip(y, bounds)]
+    high = [C if label > 0 else 0.0 for label, C in zip(y, bounds)]
+    solver.pose(y, low, high)
+    return solver.solve(effort)
 
 
-def _polar(x: "Sequence[float]") -> "tuple[float, Sequence[float]]":
-    length = math.hypot(*x)
-    return length, tuple([v / length for v in x] if length else x)
+def _regress(
+    solver: _Solver, y: "_Floats", bounds: "_Floats", epsilon: float, unit: float, effort: _Effort
+) -> _Solution:
+    """Give each row two multipliers: one pulls its score up to y - epsilon, one down to y + epsilon.
+
+    The row's coefficient is their sum. tol is in multiples of unit.
+    """
+    mean, _ = _moments(y)  # An offset in y would only cost digits, so the bias takes it.
+    targets = [value - mean - epsilon for value in y] + [value - mean + epsilon for value in y]
+    zeros = [0.0] * len(y)
+    solver.pose(targets, zeros + [-C for C in bounds], bounds + zeros)
+    both = solver.solve(effort, unit)
+    beta = [up + down for up, down in zip(both.beta, both.beta[len(y) :])]
+    return _Solution(beta, both.bias + mean, both.E, both.outcome)
 
 
-class _Sparse:
-    """A table of points that are tuples of (column, value) pairs. Work follows the non-zeros."""
+def _enclose(solver: _Solver, bounds: "_Floats", nu: float, effort: _Effort) -> _Solution:
+    """The targets are 0, the boxes are [0, C], and the multipliers sum to nu times all the Cs.
 
-    def __init__(self, points: "list[Any]") -> None:
-        self.points = points
-        self.columns: dict[int, list[tuple[int, float]]] = {}  # These two are filled in when first needed.
-        self.squares: _Vector = []
+    The sums on the boundary, which are -bias, may be far below 1, and then tol is relative to them.
+    We know them only once we are near, so we solve again for as long as that unit shrinks.
+    """
+    zeros = [0.0] * len(bounds)
+    solver.pose(zeros, zeros, bounds, nu * sum(bounds))
+    sizes = sorted(filter(None, map(abs, solver.keeper.diagonal))) or [1.0]
+    least = _EPS * sizes[len(sizes) // 2] * nu * sum(bounds)  # the last digit of a typical point's sum
+    unit = min(max(map(abs, solver.problem.E)), 1.0) or 1.0
+    while True:
+        solution = solver.solve(effort, unit)
+        noise = _DOUBT * (solver.rounding() + _EPS * abs(solution.bias))
+        boundary = max(abs(solution.bias), noise / effort.tol, least)  # They may be 0, which is no unit.
+        if boundary > _REAL_FALL * unit:
+            break
+        unit = boundary
+    # Rows on the boundary score 0, give or take the gap and rounding. Make them all inliers.
+    margin = min(solution.outcome.gap, effort.tol) * unit + noise / _NOISE_MARGIN + _NOISE_MARGIN * solver.drift
+    return _Solution(solution.beta, solution.bias + margin, solution.E, solution.outcome)
 
-    @staticmethod
-    def pack(values: "_Vector") -> "_Terms":
-        return tuple([(k, v) for k, v in enumerate(values) if v])
 
-    @staticmethod
-    def dot(x: "_Terms", w: "_Vector") -> float:
+class _Machine:
+    """A solution, ready to score rows. Its terms are (position of a vector, coefficient)."""
+
+    def __init__(self, terms: "_Terms", bias: float, sigmoid: "_Floats | None", w: "_Terms | None" = None) -> None:
+        self.terms = terms
+        self.bias = bias
+        self.sigmoid = sigmoid  # the A and B that turn its score into a probability, if it was calibrated
+        self.w = w  # with the linear kernel, and where it pays: the sum of its terms, by column
+
+    def score(self, values: "_Floats") -> float:
+        """Return a row's score, given the row's kernel values with the vectors."""
         total = 0.0
-        for k, v in x:
-            total += v * w[k]
-        return total
-
-    @staticmethod
-    def add(w: "_Vector", terms: "Iterable[tuple[float, _Terms]]") -> "_Vector":
-        for factor, x in terms:
-            for k, v in x:
-                w[k] += factor * v
-        return w
-
-    def gaussians(self, x: "_Terms", gamma: float) -> "_Vector":
-        """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
-        self.squares = self.squares or [sum([v * v for _, v in z]) for z in self.points]
-        g, xx = -gamma, sum([v * v for _, v in x])
-        rests, near = self.dots([(k, -2.0 * v) for k, v in x], self.squares), xx / 1024 - xx
-        return [exp(g * (xx + s if s > near else _square_distance(x, z))) for s, z in zip(rests, self.points)]
-
-    def dots(self, x: "_Terms", plus: "_Vector | None" = None) -> "_Vector":
-        """Return each x.z, by an index from each column to the points that have it."""
-        columns = self.columns
-        if not columns:
-            columns = {}
-            for i, z in enumerate(self.points):
-                for k, v in z:
-                    columns.setdefault(k, []).append((i, v))
-            self.columns = columns  # Only now, so that no other thread sees half an index.
-        dots = plus[:] if plus else [0.0] * len(self.points)
-        for k, v in x:
-            for i, u in columns.get(k, ()):
-                dots[i] += u * v
-        return dots
+        for j, beta in self.terms:
+            total += beta * values[j]
+        score = total + self.bias
+        if not isfinite(score):
+            raise _Unsolvable("a row is so far from the training rows that its score overflows")
+        return score
 
 
-def _square_distance(x: "_Terms", z: "_Terms") -> float:
-    differences = dict(x)
-    for k, v in z:
-        differences[k] = differences.get(k, 0.0) - v
-    return sum([d * d for d in differences.values()])
+def _pairs(count: int) -> "Iterator[tuple[int, int]]":
+    """Yield the pairs of classes in the order of their machines: (0, 1), (0, 2), ..., (1, 2), ..."""
+    for a in range(count):
+        for b in range(a + 1, count):
+            yield a, b
 
 
-class _Kernel:
-    def __init__(self, kind: "str | _Function", gamma: float, degree: int, coef0: float) -> None:
-        self.kind, self.gamma, self.degree, self.coef0 = kind, float(gamma), int(degree), float(coef0)
-
-    def row(self, x: "Any", table: "_Table") -> "_Vector":
-        """Return K(x, z) for each z in the table."""
-        kind, gamma, degree, coef0 = self.kind, self.gamma, self.degree, self.coef0
-        if callable(kind):
-            return list(_reals([kind(x, z) for z in table.points], "the kernel function's results"))
-        if kind == "rbf":
-            return table.gaussians(x, gamma)
-        if kind == "linear":
-            return table.dots(x)
-        if kind == "sigmoid":
-            return [tanh(gamma * xz + coef0) for xz in table.dots(x)]
-        try:
-            return [(gamma * xz + coef0) ** degree for xz in table.dots(x)]
-        except OverflowError:  # Only CPython raises this; the others give inf.
-            return [inf] * len(table.points)
+def _pair_count(count: int) -> int:
+    return count * (count - 1) // 2
 
 
-class _Cache:
-    """Keeps the most recently used kernel rows, within a budget."""
-
-    def __init__(self, kernel: _Kernel, megabytes: float) -> None:
-        self.kernel, budget = kernel, megabytes * 1e6
-        while _MICROPYTHON:  # Its heap is small: take a quarter of the largest block there is.
-            try:
-                budget = len(bytearray(int(budget))) / 4
-                break
-            except (MemoryError, OverflowError):
-                budget /= 2
-        self.room = budget / (9 if _PYPY else 41)  # A float in a list takes this many bytes.
-        self.rows: dict[tuple[int, int], _Vector] = {}
-
-    def peek(self, x: "Any", table: "_Table") -> "_Vector":
-        """Return the row if we have it, and otherwise []."""
-        return self.rows.get((id(x), id(table)), [])
-
-    def row(self, x: "Any", table: "_Table") -> "_Vector":
-        key, overhead = (id(x), id(table)), 8
-        row = self.rows.pop(key, None)
-        if row is None:
-            self.room -= len(table.points) + overhead
-            while self.room < 0 and self.rows:
-                self.room += len(self.rows.pop(next(iter(self.rows)))) + overhead
-            row = self.kernel.row(x, table)
-        self.rows[key] = row  # A dict keeps its order, so the stalest row comes first.
-        return row
+def _votes(machines: "list[_Machine]", values: "_Floats", count: int) -> "_Floats":
+    """Return the duels that each class wins, plus less than a third from its summed scores, which settles ties."""
+    wins = [0] * count
+    totals = [0.0] * count
+    for (a, b), machine in zip(_pairs(count), machines):
+        score = machine.score(values)
+        wins[b if score > 0 else a] += 1
+        totals[a] -= score
+        totals[b] += score
+    return [won + total / (3 * (abs(total) + 1)) for won, total in zip(wins, totals)]
 
 
-class _KernelSolver(_Solver):
-    """Keeps a score for each point, and updates the scores with rows of K.
+def _winner(machines: "list[_Machine]", values: "_Floats", count: int) -> int:
+    """Return the class with the most votes.
 
-    Multiplier i belongs to point places[i]. Several can share a point, and so a kernel row:
-    duplicate rows do, and the two multipliers of a regression row. The points come in one table
-    for each class, so that a class's part of a kernel row serves all of its pairs.
+    Most rows have a class that wins all its duels, and a knock-out finds it with few of the machines.
     """
 
-    def __init__(self, cache: _Cache, tables: "list[_Table]", places: "list[int]") -> None:
-        super().__init__(len(places))
-        self.cache, self.tables, self.places = cache, tables, places
-        self.points = [x for table in tables for x in table.points]
-        self.sums = [[0.0] * len(table.points) for table in tables]
+    def later_wins(a: int, b: int) -> bool:
+        first = len(machines) - _pair_count(count - a)  # the machine of the pair (a, a + 1)
+        return machines[first + b - a - 1].score(values) > 0
 
-    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
-        places = [self.places[j] for j in columns]
-        few, block = type(self.tables[0])([self.points[p] for p in places]), []
-        for i in rows:
-            x = self.points[self.places[i]]
-            parts = [self.cache.peek(x, table) for table in self.tables]
-            known = sum(parts[1:], parts[0]) if all(parts) else []
-            block.append([known[p] for p in places] if known else self.cache.kernel.row(x, few))
-        return block
-
-    def update(self, changes: "_Terms", afresh: bool = False) -> None:
-        merged: dict[int, float] = {}
-        for i, change in changes:
-            merged[self.places[i]] = merged.get(self.places[i], 0.0) + change
-        for k, table in enumerate(self.tables):
-            rows = ((change, self.cache.row(self.points[p], table)) for p, change in merged.items())
-            self.sums[k] = _add_rows([0.0] * len(table.points) if afresh else self.sums[k], rows)
-
-    def scores(self) -> "_Vector":
-        sums = sum(self.sums[1:], self.sums[0])
-        return [sums[p] for p in self.places]
-
-
-class _LinearSolver(_Solver):
-    """Keeps the weight vector w = sum_j beta_j x_j, so that any one error costs only a dot product."""
-
-    def __init__(self, table: "_Table", width: int) -> None:
-        super().__init__(len(table.points))
-        self.table, self.w = table, [0.0] * width
-
-    def block(self, rows: "list[int]", columns: "list[int]") -> "_Matrix":
-        few = type(self.table)([self.table.points[j] for j in columns])
-        return [few.dots(self.table.points[i]) for i in rows]
-
-    def update(self, changes: "_Terms", afresh: bool = False) -> None:
-        terms = [(change, self.table.points[i]) for i, change in changes]
-        self.w = self.table.add([0.0] * len(self.w) if afresh else self.w, terms)
-
-    def scores(self) -> "_Vector":
-        table, w = self.table, self.w
-        return table.dots(w) if isinstance(table, _Dense) else [table.dot(x, w) for x in table.points]
-
-    def error(self, i: int) -> float:
-        return self.table.dot(self.table.points[i], self.w) - self.targets[i]
-
-    def round(self) -> None:
-        """Sweep through all the violators in random order, and fill working sets with those that still are."""
-        problem, E, slack = self.problem, self.problem.E, self.tol / 2
-        b, newcomers = _bias(problem), self.violators(_NEWCOMERS)
-        suspects = [i for i in problem.rising if E[i] + b < 0] + [i for i in problem.falling if E[i] + b > 0]
-        for i in _shuffled(suspects, self.steps):
-            error = self.error(i)
-            if (error + b < -slack and i in problem.rising) or (error + b > slack and i in problem.falling):
-                newcomers[i] = error
-            if len(newcomers) >= self.room():
-                b, newcomers = _bias(self.improve(newcomers)), {}
-        if newcomers or self.kept:
-            self.improve(newcomers)
+    champion = 0
+    for challenger in range(1, count):
+        if later_wins(champion, challenger):
+            champion = challenger
+    if all(later_wins(earlier, champion) for earlier in range(champion)):
+        return champion
+    votes = _votes(machines, values, count)
+    return votes.index(max(votes))
 
 
 # ==================================================================================================
-# 6. Reading the input
+# 8. Probabilities
 # ==================================================================================================
+# A machine's score becomes the chance of its later class through 1 / (1 + exp(-(A score + B))).
+# A and B are fitted to scores that the rows got while they were held out of training.
 
-_MOST_CLASSES = 1000  # They need half a million machines.
-
-
-def _show(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 80 else text[:77] + "..."
-
-
-def _plain(value: "Any") -> "Any":
-    """Turn a NumPy array or scalar, or a pandas frame or series, into lists and Python values."""
-    if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
-    return value.tolist() if hasattr(value, "tolist") else value
+_CALIBRATION_FOLDS = 5  # as in LIBSVM
+_ROUGH_TOL = 0.1  # A sigmoid needs the held-out scores only to this share of their spread.
+_OFFSET_SPREAD = 3.0  # how far a pair's B may stray from 0: to odds of about 20 to 1
+_FIXED = 1e12  # the stiffness of a prior that lets nothing move
+_MOST_TRIALS = 200  # A fit of A and B takes about ten; this only bounds the loop.
+_LEAST_PROMISE = 1e-9  # A step that promises less, for each row, changes no probability that anyone would see.
+_LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
 
 
-def _listed(values: "Any", name: str, count: "int | None" = None) -> "list[Any]":
-    """Return an argument as a list, which must have an entry for each of `count` rows."""
-    if hasattr(values, "toarray"):
-        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray(), or dict rows")
-    try:
-        items = None if isinstance(values, (str, bytes, dict, set, frozenset)) else iter(_plain(values))
-    except TypeError:
-        items = None
-    if items is None:
-        raise TypeError(f"{name} must be a list or the like, not {_show(values)}")
-    listed = list(items)
-    if count is not None and len(listed) != count:
-        raise ValueError(f"{name} has {len(listed)} entries, but X has {count} rows")
-    return listed
+def _folds(groups: "list[list[int]]", count: int, random_state: "int | None") -> "list[list[int]]":
+    """Deal the rows into folds like cards, one group after another, so that each fold gets its share."""
+    first_seed = 0 if random_state is None else (random_state + 1) * len(groups)
+    deck = [i for seed, group in enumerate(groups, first_seed) for i in _shuffled(group, seed)]
+    return [deck[k::count] for k in range(min(count, len(deck)))]
 
 
-def _real(value: "Any", place: str) -> float:
-    problem: type[Exception] = ValueError
-    try:
-        if isfinite(value):
-            return float(value)
-    except TypeError:
-        problem = TypeError
-    except OverflowError:
-        value = inf
-    raise problem(f"{place} is {_show(value)}; it must be a finite number")
+class _Evidence:
+    """What one machine's sigmoid is fitted to: each row's held-out score, label and weight."""
+
+    def __init__(self, scores: "_Floats", y: "_Floats", bounds: "_Floats") -> None:
+        mean = sum(bounds) / len(bounds)
+        self.scores = scores
+        self.y = y
+        self.weights = [C / mean for C in bounds]
 
 
-def _reals(values: "Iterable[Any]", place: str, keys: "Iterable[Any] | None" = None) -> "tuple[float, ...]":
-    """Return finite numbers as floats, or name the first that is not one."""
-    try:
-        if isfinite(sum(values, 0.0)):  # One sum vouches for them all.
-            return tuple(map(float, values))
-    except (TypeError, OverflowError):
-        pass
-    pairs = enumerate(values) if keys is None else zip(keys, values)
-    return tuple([_real(value, f"{place}[{_show(key)}]") for key, value in pairs])
+def _hold_out(
+    solver: _Solver, solution: _Solution, y: "_Floats", bounds: "_Floats", effort: _Effort, random_state: "int | None"
+) -> _Evidence:
+    """Score each row of a solved classifier as if it had been left out of training.
 
-
-def _read_row(row: "Any", number: int) -> "Any":
-    """Return a row of X as a tuple of floats, or as a dict of them."""
-    place = f"X[{number}]"
-    if isinstance(row, (list, tuple)):
-        return _reals(row, place)
-    if isinstance(row, (int, float)):
-        raise ValueError(f"{place} is {row}, but X is a list of rows: write [[1, 2]] for one row, [[1], [2]] for two")
-    if not hasattr(row, "items"):
-        return _reals(_listed(row, place), place)
-    row = row if isinstance(row, dict) else dict(row.items())
-    names = list(row)
-    if not set(map(type, names)) <= {str, int}:
-        names = [_plain(name) for name in names]
-        for name in names:
-            if type(name) not in (str, int):
-                raise TypeError(f"{place} has the name {_show(name)}; a name must be a str or an int")
-    return dict(zip(names, _reals(row.values(), place, names)))
-
-
-def _read_weights(sample_weight: "_Weights", count: int) -> "_Vector":
-    if not count:
-        raise ValueError("X has no rows")
-    if sample_weight is None:
-        return [1.0] * count
-    weights = list(_reals(_listed(sample_weight, "sample_weight", count), "sample_weight"))
-    if not any(weights):
-        raise ValueError("sample_weight is zero for every row")
-    if min(weights) < 0:
-        raise ValueError(f"sample_weight[{weights.index(min(weights))}] is {min(weights)}; it must not be negative")
-    return weights
-
-
-def _read_labels(y: "Any", name: str, count: "int | None" = None) -> "list[Any]":
-    labels = [label if type(label) in (str, int) else _plain(label) for label in _listed(y, name, count)]
-    for i, label in enumerate(labels):
-        if type(label) not in (str, int, bool, float):
-            raise TypeError(f"{name}[{i}] is {_show(label)}; a label must be a str, int, bool or whole float")
-        if type(label) is float and _real(label, f"{name}[{i}]") % 1:
-            raise ValueError(f"{name}[{i}] is {label}, which is not a class; to predict numbers, use SVR")
-        if type(label) is not type(labels[0]):
-            raise ValueError(f"{name}[{i}] is {_show(label)} but {name}[0] is {_show(labels[0])}; use one type")
-    return labels
-
-
-def _checked(name: str, value: "Any") -> "Any":
-    """Return a parameter in plain Python values, or raise an error that says what it must be."""
-    value = _plain(value)
-    if name == "kernel":
-        rule = '"linear", "poly", "rbf", "sigmoid" or a function of two rows'
-        good = callable(value) or value in ("linear", "poly", "rbf", "sigmoid")
-    elif name == "class_weight":
-        rule, good = 'None, "balanced" or a dict from label to weight, none negative', value in (None, "balanced")
-        if isinstance(value, dict):
-            value = dict(zip(map(_plain, value), _reals(value.values(), name, value)))
-            good = min(value.values(), default=0.0) >= 0
-    elif name in ("scale", "probability"):
-        rule, good = "True or False", value in (True, False)
-    elif name == "verbose":
-        rule, good = "True, False or a function", callable(value) or type(value) in (bool, int)
-    elif name == "gamma" and isinstance(value, str):
-        rule, good = '"scale", "auto" or a number', value in ("scale", "auto")
-    else:
-        number = _real(value, name)
-        value = value if type(value) is int else number
-        rule, good = {
-            "coef0": ("a number", True),
-            "degree": ("a whole number, 0 or more", number >= 0 and number % 1 == 0),
-            "epsilon": ("0 or more", number >= 0),
-            "max_iter": ("a whole number, or -1 for no limit", number >= -1 and number % 1 == 0),
-            "nu": ("above 0 and at most 1", 0 < number <= 1),
-        }.get(name, ("above 0", number > 0))
-    if not good:
-        raise ValueError(f"{name} is {_show(value)}; it must be {rule}")
-    return value
-
-
-def _frame_columns(X: "Any") -> "list[str] | None":
-    return [str(name) for name in X.columns] if hasattr(X, "columns") else None
-
-
-def _moments(values: "Sequence[float]", count: int) -> "tuple[float, float]":
-    """Return the mean and standard deviation of `count` numbers: these, and zeros for the rest."""
-    zeros = count - len(values)
-    ends = [min(values), max(values)] + [0.0] * (zeros > 0) if values else [0.0]
-    if max(ends) - min(ends) <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for rounding
-        return ends[0], 0.0
-    mean, size = sum(values) / count, max(ends) - min(ends)  # In units of size, no square overflows.
-    deviations = [(v - mean) / size for v in values] + [mean / size * sqrt(zeros)]
-    spread = size * sqrt(_dot(deviations, deviations) / count)
-    if not isfinite(spread):
-        raise ValueError("the data holds values so large that their sum overflows; use smaller units")
-    return mean, spread
-
-
-class _Features:
-    """How a caller's rows become points: column k of a point is (value - shift[k]) / divisor[k].
-
-    The form of the rows is "list" (sequences of numbers), "dict", "table" (dicts that must
-    have every name and no other) or "any" (objects that only a kernel function understands).
-    The names are the dicts' names, or a frame's columns, or None.
+    To leave a row out, close its box: the error cache goes on tracking its score. A class of one
+    row cannot spare it, so that row keeps its training score.
     """
-
-    def __init__(self, form: str, names: "list[Any] | None", shift: "_Vector", divisor: "_Vector") -> None:
-        self.form, self.names, self.shift, self.divisor = form, names, shift, divisor
-        self.named = form in ("dict", "table")
-        self.width = len(shift) + self.named  # Dict rows get a last column for names that are new.
-        self.columns = {name: k for k, name in enumerate(names or ())}
-        self.numbered = bool(names) and str not in map(type, names or ())
-        self.positional = not self.named or names == list(range(len(shift)))  # Names 0, 1, ... can take lists too.
-        self.zero = {k: -s / divisor[k] for k, s in enumerate(shift) if s}  # where an absent name goes
-
-    def read(self, X: "_Rows") -> "list[Any]":
-        """Return the rows of X, once they are known to be like the training rows."""
-        columns = _frame_columns(X)
-        if columns and self.names and columns != [str(name) for name in self.names]:
-            raise ValueError(f"X has the columns {_show(columns)}; they must be {_show(self.names)}, in that order")
-        rows = _listed(X, "X")
-        return rows if self.form == "any" else [self.check(_read_row(row, i), i) for i, row in enumerate(rows)]
-
-    def check(self, row: "Any", number: int) -> "Any":
-        if not isinstance(row, dict):
-            if not self.positional:
-                raise TypeError(f"X[{number}] must be a dict, like the first training row")
-            if len(row) != len(self.shift):
-                raise ValueError(f"X[{number}] has {len(row)} features, but the training rows have {len(self.shift)}")
-            return dict(enumerate(row)) if self.named else row
-        if not self.named:
-            raise TypeError(f"X[{number}] must be a list, like the first training row")
-        if self.form == "table" or (self.numbered and str in set(map(type, row))):
-            for name in row:
-                if name not in self.columns and (self.form == "table" or type(name) is str):
-                    raise ValueError(f"X[{number}] has the name {_show(name)}, but training had {_show(self.names)}")
-            if self.form == "table" and len(row) < len(self.columns):
-                lacks = [name for name in self.columns if name not in row]
-                raise ValueError(f"X[{number}] lacks {_show(lacks)}, which every training row had")
-        return row
-
-    def layout(self, rows: "list[Any]", kernel: _Kernel) -> "type[_Table]":
-        """Choose the faster kind of table for these rows, however the caller wrote them."""
-        if callable(kernel.kind):
-            return _Dense
-        filled = sum([sum(map(bool, row.values() if self.named else row)) for row in rows])
-        return _Sparse if 4 * (filled / max(len(rows), 1) + len(self.zero)) + 16 < len(self.shift) else _Dense
-
-    def point(self, row: "Any", layout: "type[_Table]") -> "Any":
-        if self.form == "any":
-            return row
-        shift, divisor = self.shift, self.divisor
-        if not self.named:
-            return layout.pack([(row[k] - shift[k]) / divisor[k] for k in range(len(row))])
-        entries, columns, new = self.zero.copy(), self.columns, 0.0
-        for name, v in row.items():
-            k = columns.get(name)
-            if k is None:
-                new += v * v  # No support vector has this name, but it still adds to their distance.
-            else:
-                entries[k] = (v - shift[k]) / divisor[k]
-        entries[len(shift)] = sqrt(new)
-        if layout is _Dense:
-            return layout.pack([entries.get(k, 0.0) for k in range(self.width)])
-        return tuple([(k, entries[k]) for k in sorted(entries) if entries[k]])
-
-    def learn(self, rows: "list[Any]", scale: bool, centre: bool) -> "tuple[_Features, dict[Any, Any]]":
-        """Return features scaled or centred for these rows, and what gamma's "auto" and "scale" come to.
-
-        Centring changes no linear or RBF machine, but saves the digits that a large offset would
-        take. We centre on the median, which leaves a sparse column sparse.
-        """
-        count, width = len(rows), len(self.shift)
-        columns: _Matrix = [[] if self.named else [row[k] for row in rows] for k in range(width)]
-        for row in rows if self.named else ():
-            for name, v in row.items():
-                columns[self.columns[name]].append(v)
-        shift, divisor = [0.0] * width, [1.0] * width
-        entries: _Vector = []
-        for k, values in enumerate(columns):
-            if 2 * len(values) >= count:
-                values += [0.0] * (count - len(values))
-                if scale:
-                    shift[k], spread = _moments(values, count)
-                    divisor[k] = spread or 1.0
-                elif centre:
-                    shift[k] = sorted(values)[count // 2]
-            elif scale:
-                divisor[k] = max(map(abs, values), default=0.0) or 1.0
-            entries += filter(None, [(v - shift[k]) / divisor[k] for v in values] if scale else values)
-        spread = _moments(entries, count * width)[1]
-        gammas = {"auto": 1 / (width or 1), "scale": 1 / width / spread / spread if spread else 1.0}
-        return _Features(self.form, self.names, shift, divisor), gammas
-
-
-class _Examples:
-    """The checked arguments of fit, without the rows of zero weight. `groups` lists the rows of each class."""
-
-    def __init__(self, model: "_Model", X: "_Rows", y: "Any", sample_weight: "_Weights") -> None:
-        rows = _listed(X, "X")
-        y, weights = model._read_targets(y, _read_weights(sample_weight, len(rows)))
-        self.numbers = [i for i, weight in enumerate(weights) if weight]
-        self.y, self.weights = [y[i] for i in self.numbers], [weights[i] for i in self.numbers]
-        self.features, self.rows = _Features("any", _frame_columns(X), [], []), [rows[i] for i in self.numbers]
-        if not model._takes_any_rows():
-            rows = [_read_row(row, i) for i, row in zip(self.numbers, self.rows)]
-            self.features = _find_features(rows, _frame_columns(X))
-            self.rows = [self.features.check(row, i) for i, row in zip(self.numbers, rows)]
-            if self.features.named and callable(model.kernel):
-                raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
-        groups: dict[Any, list[int]] = {}
-        for i, label in enumerate(self.y):
-            groups.setdefault(label if isinstance(model, SVC) else 0, []).append(i)
-        self.classes = sorted(groups)
-        self.groups = [groups[label] for label in self.classes]
-
-
-def _find_features(rows: "list[Any]", names: "list[Any] | None") -> _Features:
-    form, width = "list", len(rows[0])
-    if isinstance(rows[0], dict):
-        seen = {name for row in rows if isinstance(row, dict) for name in row}
-        names = sorted([name for name in seen if type(name) is int]) + sorted([n for n in seen if type(n) is str])
-        width = len(names)
-        form = "table" if min(map(len, rows)) == width and int not in map(type, names) else "dict"
-    if not width:
-        raise ValueError("X has no features: its first row is empty")
-    return _Features(form, names, [0.0] * width, [1.0] * width)
-
-
-# ==================================================================================================
-# 7. Probabilities
-# ==================================================================================================
-
-
-def _machine_count(classes: int) -> int:
-    return classes * (classes - 1) // 2 or 1
-
-
-def _pairs(count: int) -> "list[tuple[int, int]]":
-    return [(a, b) for a in range(count) for b in range(a + 1, count)]
+    scores = [e + label + solution.bias for e, label in zip(solution.E, y)]
+    _, spread = _moments(scores)
+    rough = _Effort(max(effort.tol, _ROUGH_TOL * min(spread, 1.0)), effort.limit, effort.report, effort.cures)
+    sides = [[i for i, label in enumerate(y) if label == side] for side in (-1, 1)]
+    for fold in _folds([side for side in sides if len(side) > 1], _CALIBRATION_FOLDS, random_state):
+        fewer = bounds[:]
+        for i in fold:
+            fewer[i] = 0.0
+        without = _classify(solver, y, fewer, rough)
+        for i in fold:
+            scores[i] = without.E[i] + y[i] + without.bias
+    return _Evidence(scores, y, bounds)
 
 
 def _logistic(z: float) -> float:
-    return 1 / (1 + exp(-z)) if z >= 0 else exp(z) / (1 + exp(z))
+    if z >= 0:
+        return 1 / (1 + exp(-z))
+    return exp(z) / (1 + exp(z))
 
 
-def _fit_sigmoid(scores: "_Vector", signs: "_Vector", weights: "_Vector") -> "_Vector":
-    """Return the A >= 0 and B for which 1 / (1 + exp(-(A score + B))) best gives the chance of +1.
+def _fit_sigmoid(samples: "list[tuple[float, float, float]]", start: "_Floats", stiffness: "_Floats") -> "_Floats":
+    """Return the A >= 0 and B that best fit samples of (score, target chance, weight).
 
-    This is Platt's logistic regression, with targets a little short of 0 and 1, solved by Newton's
-    method with a line search and no overflow. Lin, Lin and Weng, "A Note on Platt's Probabilistic
-    Outputs for Support Vector Machines", Machine Learning 68 (2007).
+    A Gaussian prior holds each near its start, and its stiffness is 1 / variance. This is logistic
+    regression by Newton's method, with any step halved until it helps. Lin, Lin and Weng, "A Note
+    on Platt's Probabilistic Outputs for Support Vector Machines", Machine Learning 68 (2007).
     """
-    positives, negatives, total = signs.count(1.0), signs.count(-1.0), sum(weights)
-    targets = [(positives + 1) / (positives + 2) if sign > 0 else 1 / (negatives + 2) for sign in signs]
-    weights = [weight / total for weight in weights]
-    mean, spread = _moments(scores, len(scores))
-    scores = [(score - mean) / (spread or 1.0) for score in scores]
-
-    def loss(A: float, B: float) -> float:
-        logits = [A * score + B for score in scores]
-        return _dot(weights, [max(z, 0.0) - t * z + log(1 + exp(-abs(z))) for z, t in zip(logits, targets)])
-
-    share = _dot(weights, targets)
-    prior = log(share / (1 - share))
-    A, B = 0.0, prior
-    best = loss(A, B)
-    for _ in range(100):
-        chances = [_logistic(A * score + B) for score in scores]
-        pulls = [w * (t - p) for w, t, p in zip(weights, targets, chances)]
-        bends = [w * p * (1 - p) for w, p in zip(weights, chances)]
-        downhill = [_dot(pulls, scores), sum(pulls)]
-        hessian = [[_dot(bends, [score * score for score in scores])], [_dot(bends, scores), sum(bends)]]
-        dA, dB = _Cholesky(hessian, [1e-12, 1e-12]).solve(downhill)
-        promise = _dot(downhill, [dA, dB])
-        while promise > 1e-10 and (loss(A + dA, B + dB) > best - 1e-4 * promise):
-            dA, dB, promise = dA / 2, dB / 2, promise / 2
-        if promise <= 1e-10:
+    A, B = start
+    dA = dB = 0.0
+    best = inf
+    promise = inf
+    for _ in range(_MOST_TRIALS):
+        loss, step, next_promise = _sigmoid_step(samples, A + dA, B + dB, start, stiffness)
+        if loss < best:
+            best = loss
+            A += dA
+            B += dB
+            dA, dB = step
+            promise = next_promise
+        else:
+            dA /= 2
+            dB /= 2
+            promise /= 2
+        if promise <= _LEAST_PROMISE * len(samples):
             break
-        A, B, best = A + dA, B + dB, loss(A + dA, B + dB)
-    if A <= 0:  # The scores tell nothing, and must not be read backwards.
-        return [0.0, prior]
+    if A < 0:  # The scores tell nothing, and must not be read backwards.
+        return _fit_sigmoid([(0.0, t, weight) for _, t, weight in samples], [0.0, start[1]], [_FIXED, stiffness[1]])
+    return [A, B]
+
+
+def _sigmoid_step(
+    samples: "list[tuple[float, float, float]]", A: float, B: float, start: "_Floats", stiffness: "_Floats"
+) -> "tuple[float, _Floats, float]":
+    """Return the loss at A and B, Newton's step from there, and the fall that the step promises."""
+    AA, BB = stiffness  # These three are the curvature,
+    AB = 0.0
+    pull_A = AA * (start[0] - A)  # and these two the way downhill.
+    pull_B = BB * (start[1] - B)
+    loss = (pull_A * (start[0] - A) + pull_B * (start[1] - B)) / 2
+    for score, target, weight in samples:
+        z = A * score + B
+        p = _logistic(z)
+        loss -= weight * (log(p) + (1 - target) * -z if z >= 0 else log(1 - p) + target * z)
+        pull = weight * (target - p)
+        pull_A += pull * score
+        pull_B += pull
+        bend = weight * p * (1 - p)
+        AA += bend * score * score
+        AB += bend * score
+        BB += bend
+    determinant = max(AA * BB - AB * AB, _TINY)
+    dA = (BB * pull_A - AB * pull_B) / determinant
+    dB = (AA * pull_B - AB * pull_A) / determinant
+    return loss, [dA, dB], (pull_A * dA + pull_B * dB) / 2
+
+
+def _platt_sigmoid(evidence: _Evidence) -> "_Floats":
+    """Calibrate two classes by Platt's method, whose targets stop short of 0 and 1 by what so many rows can prove."""
+    positives = evidence.y.count(1.0)
+    negatives = evidence.y.count(-1.0)
+    targets = [(positives + 1) / (positives + 2) if label > 0 else 1 / (negatives + 2) for label in evidence.y]
+    share = _dot(evidence.weights, targets) / len(targets)
+    mean, spread = _moments(evidence.scores)
+    spread = spread or 1.0
+    standardised = [(score - mean) / spread for score in evidence.scores]
+    samples = list(zip(standardised, targets, evidence.weights))
+    A, B = _fit_sigmoid(samples, [0.0, log(share / (1 - share))], [0.0, 0.0])
     return [A / spread, B - A * mean / spread]
 
 
-def _couple(chances: "_Vector", count: int) -> "_Vector":
+def _shared_sigmoids(evidence: "list[_Evidence]") -> "_Matrix":
+    """Calibrate more classes, with the pairs sharing their evidence.
+
+    By Platt's targets, a pair with ten rows a side is never surer than 11 to 1, and a hundred such
+    doubts leave the right class almost nothing. So the target comes from all the pairs' rows, and
+    each pair's A is held near the one slope that suits them all.
+    """
+    count = sum([len(pair.y) for pair in evidence])
+    doubt = 1 / (count + 2)
+    pooled = [
+        (label * score, 1 - doubt, weight)
+        for pair in evidence
+        for score, label, weight in zip(pair.scores, pair.y, pair.weights)
+    ]
+    slope, _ = _fit_sigmoid(pooled, [0.0, 0.0], [0.0, _FIXED])
+    stiffness = [1 / (slope * slope) if slope else _FIXED, 1 / (_OFFSET_SPREAD * _OFFSET_SPREAD)]
+    sigmoids = []
+    for pair in evidence:
+        targets = [1 - doubt if label > 0 else doubt for label in pair.y]
+        sigmoids.append(_fit_sigmoid(list(zip(pair.scores, targets, pair.weights)), [slope, 0.0], stiffness))
+    return sigmoids
+
+
+def _probabilities(machines: "list[_Machine]", values: "_Floats", count: int) -> "_Floats":
+    """Return each class's probability for the row that has these kernel values."""
+    chances = []
+    for machine in machines:
+        A, B = machine.sigmoid or [0.0, 0.0]
+        chances.append(_logistic(A * machine.score(values) + B))
+    return _couple(chances, count)
+
+
+def _couple(chances: "_Floats", count: int) -> "_Floats":
     """Return class probabilities p, given each pair (a, b)'s chance r that it is b rather than a.
 
     Ideally r = p_b / (p_a + p_b), so minimise the sum of (r p_a - (1 - r) p_b)**2, which is p'Q p,
@@ -1205,302 +1844,1591 @@ def _couple(chances: "_Vector", count: int) -> "_Vector":
     """
     Q = [[1.0] * (k + 1) for k in range(count)]
     for (a, b), chance in zip(_pairs(count), chances):
-        r = min(max(chance, 1e-7), 1 - 1e-7)
+        r = min(max(chance, _LEAST_CHANCE), 1 - _LEAST_CHANCE)
         Q[a][a] += r * r
         Q[b][b] += (1 - r) * (1 - r)
         Q[b][a] -= r * (1 - r)
-    p = [max(value, 0.0) for value in _Cholesky(Q, [0.0] * count).solve([1.0] * count)]
+    p = [max(value, 0.0) for value in _Cholesky(Q, [0.0] * count, [1.0] * count).solve()]
     total = sum(p)
     return [value / total for value in p]
 
 
 # ==================================================================================================
-# 8. Machines: from examples to solvers, and from solutions to scores
+# 9. Input: settings, rows and scaling
 # ==================================================================================================
 
 
-def _folds(groups: "list[list[int]]", count: int) -> "list[list[int]]":
-    """Deal the rows into folds like cards, one group after another, so that each fold gets its share."""
-    deck = [i for seed, group in enumerate(groups) for i in _shuffled(group, seed)]
-    return [deck[k::count] for k in range(count)]
+def _plain(value: "Any") -> "Any":
+    """Turn a NumPy array or scalar, or a frame or series, into lists and Python values."""
+    if hasattr(value, "to_pylist"):  # A pyarrow table gives its records.
+        return value.to_pylist()
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _without(values: "_Vector", fold: "list[int]") -> "_Vector":
-    values = values[:]
-    for i in fold:
-        values[i] = 0.0
-    return values
+def _iterate(values: "Any", name: str) -> "Iterator[Any]":
+    """Return an iterator over an argument, unless it would give letters, keys or columns, or come in no order."""
+    if isinstance(values, list):
+        return iter(values)
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray(), or dict rows")
+    values = _plain(values)
+    if not (isinstance(values, (str, bytes, set, frozenset)) or hasattr(values, "items") or hasattr(values, "columns")):
+        try:
+            return iter(values)  # type: ignore[no-any-return]
+        except TypeError:
+            pass
+    raise TypeError(f"{name} must be a list or the like, not {_show(values)}")
 
 
-class _Machine:
-    """One solved problem. It scores x by sum(beta * K(x_j, x) for j, beta in terms) + bias."""
-
-    def __init__(self, terms: "_Terms", bias: float, sigmoid: "_Vector | None" = None) -> None:
-        self.terms, self.bias, self.sigmoid = terms, bias, sigmoid
+def _demand(good: bool, name: str, value: object, rule: str) -> None:
+    if not good:
+        raise ValueError(f"{name} is {_show(value)}; it must be {rule}")
 
 
-class _Training:
-    """The examples as points under one kernel: all that machines, folds and values of C can share."""
+_NUMBER_RULES: "dict[str, tuple[str, Callable[[float], bool]]]" = {
+    "C": ("above 0", lambda value: value > 0),
+    "cache_size": ("above 0", lambda value: value > 0),
+    "coef0": ("a number", lambda value: True),
+    "degree": ("a whole number, 0 or more", lambda value: value >= 0 and value % 1 == 0),
+    "epsilon": ("0 or more", lambda value: value >= 0),
+    "gamma": ("above 0", lambda value: value > 0),
+    "max_iter": ("a whole number, or -1 for no limit", lambda value: value >= -1 and value % 1 == 0),
+    "nu": ("above 0 and at most 1", lambda value: 0 < value <= 1),
+    "random_state": ("None, or a whole number, 0 or more", lambda value: value >= 0 and value % 1 == 0),
+    "tol": ("above 0", lambda value: value > 0),
+}
 
-    def __init__(self, model: "_Model", examples: _Examples, rows: "list[Any]", resume: bool = False) -> None:
-        """Learn the scaling and gamma from `rows`. With resume, each solver goes on from its last answer."""
-        kind, gamma, self.examples, self.resume = model.kernel, _plain(model.gamma), examples, resume
-        centre = kind == "rbf" or (kind == "linear" and not isinstance(model, OneClassSVM))
-        self.features, gammas = examples.features.learn(rows, model.scale, centre)
-        self.kernel = _Kernel(kind, gammas.get(gamma, gamma), model.degree, model.coef0)
-        if not 0 < self.kernel.gamma < inf:
-            raise ValueError(_OVERFLOW)
-        self.cache = _Cache(self.kernel, model.cache_size)
-        self.solvers: dict[tuple[int, ...], _Solver] = {}
-        self.tables: list[_Table] = []  # each group's distinct points
-        self.places: list[list[int]] = []  # where each of the group's rows is in that table
-        layout = self.features.layout(examples.rows, self.kernel)
-        for group in examples.groups:
-            points = [self.features.point(examples.rows[i], layout) for i in group]
-            seen: dict[Any, int] = {}
-            self.places.append([seen.setdefault(id(x) if callable(kind) else x, len(seen)) for x in points])
-            distinct = dict(zip(self.places[-1], points))
-            self.tables.append(layout([distinct[place] for place in range(len(seen))]))
 
-    def solver(self, groups: "tuple[int, ...]", copies: int = 1) -> _Solver:
-        """Return a solver whose multipliers are the rows of these groups, so many times over."""
-        if groups in self.solvers:
-            return self.solvers[groups]
-        tables = [self.tables[g] for g in groups]
-        points: list[Any] = []
-        places: list[int] = []
-        for g in groups:
-            places += [len(points) + place for place in self.places[g]]
-            points += self.tables[g].points
-        if self.kernel.kind == "linear":
-            solver: _Solver = _LinearSolver(type(tables[0])([points[p] for p in places * copies]), self.features.width)
+def _checked(name: str, value: "Any") -> "Any":
+    """Return a parameter in plain Python values, or raise an error that says what it must be."""
+    if name == "class_weight":
+        return _checked_class_weight(value)
+    value = _plain(value)
+    if name == "kernel":
+        kinds = sorted(_KERNELS)
+        _demand(callable(value) or value in kinds, name, value, f"one of {kinds}, or a function of two rows")
+    elif name in ("scale", "probability"):
+        _demand(value in (True, False), name, value, "True or False")
+    elif name == "verbose":
+        _demand(callable(value) or type(value) in (bool, int), name, value, "True, False or a function")
+    elif name == "gamma" and isinstance(value, str):
+        _demand(value in ("scale", "auto"), name, value, '"scale", "auto" or a number')
+    elif (name, value) != ("random_state", None):
+        return _checked_number(name, value)
+    return value
+
+
+def _checked_number(name: str, value: "Any") -> float:
+    number = _real(value, name)
+    rule, test = _NUMBER_RULES[name]
+    _demand(test(number), name, value, rule)
+    return value if type(value) is int else number
+
+
+def _checked_class_weight(value: "Any") -> "dict[_Label, float] | str | None":
+    rule = 'None, "balanced" or a dict from label to weight, none negative'
+    if not hasattr(value, "items"):
+        _demand(_plain(value) in (None, "balanced"), "class_weight", value, rule)
+        return None if value is None else "balanced"
+    given = {_plain(label): weight for label, weight in value.items()}
+    weights = _reals(given.values(), "class_weight", given)
+    _demand(min(weights, default=0.0) >= 0, "class_weight", value, rule)
+    return dict(zip(given, weights))
+
+
+class _Settings:
+    """A model's parameters, checked once. Those that its kind does not have are never read."""
+
+    def __init__(self, parameters: "_Record") -> None:
+        checked = {name: _checked(name, value) for name, value in parameters.items()}
+        self.parameters = checked  # for the file
+        self.kernel: str | _Function = checked["kernel"]
+        self.gamma: str | float = checked["gamma"]
+        self.degree = int(checked["degree"])
+        self.coef0 = float(checked["coef0"])
+        self.scale = bool(checked["scale"])
+        self.tol = float(checked["tol"])
+        self.limit = inf if checked["max_iter"] < 0 else float(checked["max_iter"])
+        self.cache_size = float(checked["cache_size"])
+        self.C = float(checked.get("C", 1))
+        self.class_weight: dict[_Label, float] | str | None = checked.get("class_weight")
+        self.probability = bool(checked.get("probability"))
+        self.random_state = None if checked.get("random_state") is None else int(checked["random_state"])
+        self.epsilon = float(checked.get("epsilon", 0))
+        self.nu = float(checked.get("nu", 1))
+
+    def gamma_in(self, gammas: "dict[str, float]") -> float:
+        """Return gamma as a number, given what its words stand for."""
+        return gammas[self.gamma] if isinstance(self.gamma, str) else float(self.gamma)
+
+    def make_kernel(self, gamma: float) -> _Kernel:
+        if callable(self.kernel):
+            return _Custom(self.kernel, gamma)
+        return _KERNELS[self.kernel](gamma, self.degree, self.coef0)
+
+    def takes_any_rows(self) -> bool:
+        return callable(self.kernel) and not self.scale
+
+
+def _read_weights(sample_weight: "Iterable[float]") -> "_Floats":
+    weights = list(_reals(list(_iterate(sample_weight, "sample_weight")), "sample_weight"))
+    lightest = min(weights, default=0.0)
+    if lightest < 0:
+        raise ValueError(f"sample_weight[{weights.index(lightest)}] is {lightest}; it must not be negative")
+    if weights and not any(weights):
+        raise ValueError("sample_weight is zero for every row")
+    return weights
+
+
+def _read_column(y: "Any", name: str) -> "list[Any]":
+    """Return y as a list of plain values. It may be a matrix that is one column wide."""
+    entries = [entry if type(entry) in (str, int, float) else _plain(entry) for entry in _iterate(y, name)]
+    if all(isinstance(entry, (list, tuple)) and len(entry) == 1 for entry in entries):
+        return [_plain(entry[0]) for entry in entries]
+    return entries
+
+
+def _read_labels(y: "Any", name: str) -> "list[Any]":
+    labels = _read_column(y, name)
+    for i, label in enumerate(labels):
+        if type(label) not in (str, int, bool, float):
+            raise TypeError(f"{name}[{i}] is {_show(label)}; a label must be a str, int, bool or whole float")
+        if type(label) is float and label % 1 != 0:
+            _real(label, f"{name}[{i}]")
+            raise ValueError(f"{name}[{i}] is {label}, which is not a class; to predict numbers, use SVR")
+        if type(label) is not type(labels[0]):
+            raise ValueError(f"{name}[{i}] is {_show(label)} but {name}[0] is {_show(labels[0])}; use one type")
+    return labels
+
+
+def _check_length(entries: "Sequence[object]", name: str, rows: int) -> None:
+    if not rows:
+        raise ValueError("X has no rows")
+    if len(entries) != rows:
+        raise ValueError(f"{name} has {len(entries)} entries, but X has {rows} rows")
+
+
+def _frame_names(X: "Any") -> "list[_Name] | None":
+    """Return the names of a frame's columns, or None if X is no frame."""
+    if not (hasattr(X, "columns") and hasattr(X, "to_numpy")):
+        return None
+    return [name if type(name) is int else str(name) for name in map(_plain, X.columns)]
+
+
+def _with_names(row: "Any", names: "Sequence[_Name] | None") -> "Any":
+    """Return a frame's row, or a namedtuple, as a dict. Any other row stays as it is."""
+    names = names or getattr(row, "_fields", None)
+    return dict(zip(names, row)) if names else row
+
+
+def _read_row(row: "Any", number: int) -> "tuple[float, ...] | dict[_Name, float]":
+    """Return a copy of one row of X, with its numbers checked."""
+    place = f"X[{number}]"
+    if isinstance(row, (list, tuple)):
+        return _reals(row, place)
+    if isinstance(row, (int, float)):
+        raise ValueError(f"{place} is {row}, but X is a list of rows: write [[1, 2]] for one row, [[1], [2]] for two")
+    if not hasattr(row, "items"):
+        return _reals(list(_iterate(row, place)), place)
+    if not isinstance(row, dict):
+        row = dict(row.items())
+    names = list(row)
+    if not set(map(type, names)) <= {str, int}:
+        names = [_read_name(name, place) for name in names]
+    return dict(zip(names, _reals(row.values(), place, names)))
+
+
+def _read_name(name: "Any", place: str) -> "_Name":
+    plain: _Name = _plain(name)
+    if type(plain) not in (str, int):
+        raise TypeError(f"{place} has the name {_show(plain)}; a name must be a str or an int")
+    return plain
+
+
+def _copied(row: "Any") -> "Any":
+    """Copy the containers in a row for a kernel function, so that later changes to them do not reach the model."""
+    if type(row) is list:
+        return [_copied(item) for item in row]
+    if type(row) is dict:
+        return {key: _copied(item) for key, item in row.items()}
+    if isinstance(row, (dict, set, bytearray)) or hasattr(row, "shape"):
+        return row.copy() if hasattr(row, "copy") else row
+    return row
+
+
+class _Schema:
+    """Which rows a model accepts. This one accepts any objects, for a kernel function.
+
+    The other three are _Lists, _Table and _Dicts. `form` is the word for each in a model file.
+    """
+
+    form = "any"
+    new_columns = 0  # columns that a row has beyond the features
+
+    def __init__(self, names: "list[_Name] | None", width: int) -> None:
+        self.names = names
+        self.width = width  # the number of features
+        self.columns = {name: k for k, name in enumerate(names or ())}
+
+    def read(self, X: "_Rows") -> "Iterator[_Row]":
+        """Yield the rows of X, checked."""
+        names = _frame_names(X)
+        if names and self.names and list(map(str, names)) != self.names:
+            raise ValueError(f"X has the columns {_show(names)}; they must be {_show(self.names)}, in that order")
+        return _iterate(X, "X")
+
+    def arrange(self, row: "Any", number: int) -> "_Row":
+        """Return a row that has been read, with its values placed by column. Refuse one that is unlike the others."""
+        return row  # type: ignore[no-any-return]
+
+    def restore(self, row: "Any") -> "Any":
+        """Return a checked row as the caller would write it."""
+        return _copied(row)
+
+
+class _Lists(_Schema):
+    """Rows that have a number in every column, in order. If the columns have names, rows may go by those too."""
+
+    form = "list"
+
+    def read(self, X: "_Rows") -> "Iterator[_Row]":
+        names = self.unusual(_frame_names(X))
+        for number, row in enumerate(_iterate(X, "X")):
+            if self.names:
+                row = _with_names(row, names)
+            yield self.arrange(_read_row(row, number), number)
+
+    def unusual(self, names: "list[_Name] | None") -> "list[_Name] | None":
+        """Return a frame's names, unless its rows can be taken just as they come."""
+        if not (names and self.names) or (self.takes_lists() and list(map(str, names)) == list(map(str, self.names))):
+            return None
+        if len(set(names)) < len(names):
+            raise ValueError(f"X has two columns of one name, so they must be {_show(self.names)}, in that order")
+        return names
+
+    def takes_lists(self) -> bool:
+        return True
+
+    def arrange(self, row: "tuple[float, ...] | dict[_Name, float]", number: int) -> "_Row":
+        if isinstance(row, dict):
+            return self.by_name(row, number)
+        if not self.takes_lists():
+            raise TypeError(f"X[{number}] must be a dict, like the first training row")
+        if len(row) != self.width:
+            raise ValueError(f"X[{number}] has {len(row)} features, but the training rows have {self.width}")
+        return self.by_position(row)
+
+    def by_position(self, row: "tuple[float, ...]") -> "_Row":
+        return row
+
+    def by_name(self, row: "dict[_Name, float]", number: int) -> "_Row":
+        if not self.names:
+            raise TypeError(f"X[{number}] must be a list, like the first training row")
+        row = {str(name): value for name, value in row.items()}  # A frame's names are kept as text.
+        if len(row) != self.width or not all(name in row for name in self.names):
+            self.check_names(row, self.names, number)
+            raise ValueError(f"X[{number}] cannot go by names, since two of {_show(self.names)} are the same")
+        return tuple([row[name] for name in self.names])
+
+    def check_names(self, row: "dict[_Name, float]", required: "list[_Name]", number: int) -> None:
+        """Refuse a row that has a name that training never saw, or lacks one of those required."""
+        for name in row:
+            if name not in self.columns:
+                raise ValueError(f"X[{number}] has the name {_show(name)}, but training had {_show(self.names)}")
+        lacking = [name for name in required if name not in row]
+        if lacking:
+            raise ValueError(f"X[{number}] lacks {_show(lacking)}, which every training row had")
+
+    def restore(self, row: "Any") -> "Any":
+        return list(row)
+
+
+class _Table(_Lists):
+    """Dict rows that all have the same string names. They were given in no order, so lists will not do."""
+
+    form = "table"
+
+    def takes_lists(self) -> bool:
+        return False
+
+    def restore(self, row: "Any") -> "Any":
+        return dict(zip(self.names or (), row))
+
+
+class _Dicts(_Lists):
+    """Dict rows in which an absent name is 0. Once some names are required, unknown ones are refused too."""
+
+    form = "dict"
+    new_columns = 1  # It holds the length of a row's unknown names, which adds to its distance from every vector.
+
+    def __init__(self, names: "list[_Name]", required: "list[_Name] | None" = None) -> None:
+        super().__init__(names, len(names))
+        self.required = required
+        self.numbered = str not in map(type, names)
+        self.positional = names == list(range(len(names)))
+
+    def takes_lists(self) -> bool:
+        return self.positional
+
+    def by_position(self, row: "tuple[float, ...]") -> "_Row":
+        return dict(enumerate(row))
+
+    def by_name(self, row: "dict[_Name, float]", number: int) -> "_Row":
+        if self.required is not None:
+            self.check_names(row, self.required, number)
+        columns = self.columns
+        entries = {columns[name]: value for name, value in row.items() if name in columns}
+        if len(entries) < len(row):
+            unknown = {name: value for name, value in row.items() if name not in columns}
+            if self.numbered and str in map(type, unknown):  # "1" for 1 is a slip, not a new feature.
+                self.check_names({name: 0.0 for name in unknown if type(name) is str}, [], number)
+            entries[self.width] = sqrt(sum([value * value for value in unknown.values()]))
+        return entries
+
+    def restore(self, row: "Any") -> "Any":
+        names = self.names or []
+        return {names[k]: value for k, value in row.items()}
+
+
+def _find_schema(rows: "list[Any]", names: "list[_Name] | None") -> _Schema:
+    """Return the schema of training rows that have been read. `names` are their columns', if those have an order."""
+    if names is not None:
+        return _Lists(names, len(names))
+    if not isinstance(rows[0], dict):
+        return _Lists(None, len(rows[0]))
+    seen = {name for row in rows if isinstance(row, dict) for name in row}
+    numbers: list[_Name] = sorted([name for name in seen if type(name) is int])
+    words: list[_Name] = sorted([name for name in seen if type(name) is str])
+    if min(map(len, rows)) == len(words) and not numbers:
+        return _Table(words, len(words))
+    return _Dicts(numbers + words)
+
+
+def _read_training_rows(
+    X: "_Rows", dropped: "Container[int]", any_rows: bool
+) -> "tuple[list[Any], list[_Name] | None]":
+    """Return copies of the rows, with None for those dropped, and the names of a frame's or a namedtuple's columns.
+
+    Each row is copied as it comes, since a generator may fill one list again and again.
+    """
+    names = _frame_names(X)
+    rows: list[Any] = []
+    for number, row in enumerate(_iterate(X, "X")):
+        if number in dropped:
+            rows.append(None)
+        elif any_rows:
+            rows.append(_copied(row))
         else:
-            solver = _KernelSolver(self.cache, tables, places * copies)
-        if self.resume:
-            self.solvers[groups] = solver
-        return solver
+            names = names or getattr(row, "_fields", None)
+            rows.append(_read_row(_with_names(row, None), number))
+    return rows, None if names is None else [str(name) for name in names]
 
 
-class _Predictor:
-    """Scores rows with the machines. Both fit and load build one, from the same numbers."""
+class _Examples:
+    """The checked arguments of fit, without the rows of zero weight."""
 
-    def __init__(self, features: _Features, kernel: _Kernel, vectors: "list[Any]", machines: "list[_Machine]") -> None:
-        self.features, self.kernel, self.vectors, self.machines = features, kernel, vectors, machines
-        self.built: _Table | None = None
+    def __init__(
+        self, schema: _Schema, rows: "list[_Row]", y: "list[Any]", weights: "_Floats", numbers: "list[int]"
+    ) -> None:
+        self.schema = schema
+        self.rows = rows
+        self.y = y
+        self.weights = weights
+        self.numbers = numbers  # where each row stood in X
 
-    def table(self) -> "_Table":
-        """Return the support vectors as points or, for the linear kernel, each machine's weight vector."""
-        if self.built is None:  # Built on first use, which spares tune the time.
-            layout = self.features.layout(self.vectors, self.kernel)
-            points = self.vectors[:]  # A small heap has no room for a list that grows.
-            for j, row in enumerate(points):
-                points[j] = self.features.point(row, layout)
-            if self.kernel.kind == "linear":
-                sums = ([(beta, points[j]) for j, beta in machine.terms] for machine in self.machines)
-                points = [layout.pack(layout.add([0.0] * self.features.width, terms)) for terms in sums]
-            self.built = layout(points)
-        return self.built
-
-    def scores(self, X: "_Rows") -> "Iterator[_Vector]":
-        """Yield each row's scores, one from each machine."""
-        table = self.table()
-        for number, row in enumerate(self.features.read(X)):
-            x = self.features.point(row, type(table))
-            if self.kernel.kind != "linear":
-                values = self.kernel.row(x, table)
-                sums = [_Sparse.dot(machine.terms, values) for machine in self.machines]
-            else:
-                sums = table.dots(x) if isinstance(table, _Sparse) else [_dot(x, w) for w in table.points]
-            scores = [total + machine.bias for total, machine in zip(sums, self.machines)]
-            if not isfinite(sum(scores)):
-                raise ValueError(f"X[{number}] is so far from the training rows that its score overflows")
-            yield scores
+    def without(self, fold: "list[int]") -> "_Examples":
+        left_out = set(fold)
+        kept = [i for i in range(len(self.rows)) if i not in left_out]
+        return _Examples(
+            self.schema,
+            [self.rows[i] for i in kept],
+            [self.y[i] for i in kept],
+            [self.weights[i] for i in kept],
+            [self.numbers[i] for i in kept],
+        )
 
 
-def _report(verbose: "_Verbose", progress: "_Record") -> None:
+_SAMPLE = 32  # rows, which are enough to tell sparse from dense
+_OFFSET_SHARE = 1 / 8  # A column has an offset if most of its values are within this share of their median.
+
+
+class _Scaling:
+    """How rows become points: each value turns into (value - shift) / divisor, by its column.
+
+    With no columns at all, the rows are a kernel function's objects, and stay as they are.
+    """
+
+    def __init__(self, schema: _Schema, shift: "_Floats", divisor: "_Floats") -> None:
+        self.shift = shift
+        self.divisor = divisor
+        self.width = schema.width + schema.new_columns
+        self.changes = {k: change for k, change in enumerate(zip(shift, divisor)) if change != (0, 1)}
+        self.origin = {k: -s / d for k, (s, d) in self.changes.items() if s}  # where absent values go
+
+    def point(self, row: "Any", storage: "type[_Points]") -> _Point:
+        if not self.width:
+            return storage.point(row)
+        if isinstance(row, dict):
+            return storage.point_from(self.scaled_entries(row), self.width)
+        if self.changes:
+            row = tuple([(value - s) / d for value, s, d in zip(row, self.shift, self.divisor)])
+        return storage.point(row)
+
+    def scaled_entries(self, row: "dict[int, float]") -> "dict[int, float]":
+        if not self.changes:
+            return row
+        entries = self.origin.copy()
+        for k, value in row.items():
+            s, d = self.changes.get(k, (0.0, 1.0))
+            entries[k] = (value - s) / d
+        return entries
+
+    def filled(self, rows: "list[_Row]") -> float:
+        """Estimate how many of a point's values are not 0."""
+        if not (rows and self.width):
+            return 0.0
+        sample = rows[:: len(rows) // _SAMPLE + 1]
+        return sum([len(self.point(row, _Sparse).values) for row in sample]) / len(sample)
+
+
+def _columns(rows: "list[_Row]", width: int) -> "_Matrix":
+    """Return the values that each column has. Those of dict rows may be fewer than the rows."""
+    if not width:
+        return []
+    if not isinstance(rows[0], dict):
+        return [list(column) for column in zip(*rows)]
+    columns: _Matrix = [[] for _ in range(width)]
+    for row in rows:
+        for k, value in row.items():  # type: ignore[union-attr]
+            columns[k].append(value)
+    return columns
+
+
+def _standardising(values: "_Floats", count: int, centre: bool) -> "tuple[float, float]":
+    """Return the shift and divisor that scale=True gives a column of `count` rows, the absent ones being 0."""
+    if all(value in (0, 1) for value in values):  # Standardised, a rare 1 would land far from everything.
+        return 0.0, 1.0
+    if 2 * len(values) < count:  # Centring would fill in all the rows that lack it.
+        return 0.0, max(map(abs, values))
+    mean, spread = _moments(values + [0.0] * (count - len(values)))
+    return mean if centre else 0.0, spread or 1.0
+
+
+def _offset(values: "_Floats", count: int) -> float:
+    """Return a column's median if most values are near it, and otherwise 0.
+
+    Taking it off changes no machine that may be centred. It saves the digits of a timestamp, and
+    makes a column of mostly 1 sparse.
+    """
+    values = list(filter(None, values))
+    if 2 * len(values) <= count:
+        return 0.0
+    median = sorted(values + [0.0] * (count - len(values)))[count // 2]
+    reach = _OFFSET_SHARE * abs(median)
+    low, high = median - reach, median + reach
+    near = [value for value in values if low <= value <= high]
+    return median if 2 * len(near) > count else 0.0
+
+
+def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Scaling, dict[str, float]]":
+    """Return the scaling for these rows, and the numbers that gamma's "auto" and "scale" stand for."""
+    count = len(examples.rows)
+    columns = _columns(examples.rows, examples.schema.width)
+    shifts = []
+    divisors = []
+    entries: _Floats = []
+    for values in columns:
+        if scale:
+            shift, divisor = _standardising(values, count, centre)
+            absent = [0.0] * (count - len(values)) if shift else []
+            entries += filter(None, [(value - shift) / divisor for value in values + absent])
+        else:
+            shift = _offset(values, count) if centre else 0.0
+            divisor = 1.0
+            entries += filter(None, values)
+        shifts.append(shift)
+        divisors.append(divisor)
+    features = len([values for values in columns if values])  # A fold may lack some of the names.
+    return _Scaling(examples.schema, shifts, divisors), _gammas(entries, count, features)
+
+
+def _gammas(entries: "_Floats", count: int, features: int) -> "dict[str, float]":
+    """Return the numbers for gamma's words, given all the entries of the rows that are not 0."""
+    _, spread = _moments(entries, count * features - len(entries))
+    if not spread:
+        return {"auto": 1 / (features or 1), "scale": 1.0}
+    return {"auto": 1 / features, "scale": 1 / features / spread / spread}
+
+
+# ==================================================================================================
+# 10. Training and scoring
+# ==================================================================================================
+
+_MOST_CLASSES = 1000  # They need half a million machines.
+_PROGRESS_WIDTH = 64  # characters, so that a progress line covers the one before it
+_MOST_GROWTH = 6  # Weight vectors that would make a model this many times larger are not worth their speed.
+
+
+def _keeps_w_in_training(rows: int, filled: float) -> bool:
+    """Say whether a linear machine of so many rows is trained faster through its weight vector than through K.
+
+    A change in one multiplier costs w a pass over one point, and K a pass over all the rows.
+    """
+    return rows > max(filled, _ONE_SET)
+
+
+def _keeps_w_in_scoring(machines: "list[_Machine]", vectors: int, filled: float, width: int) -> bool:
+    """Say whether linear machines score twice as fast through their weight vectors, and grow little by them."""
+    size = vectors * filled + sum([len(machine.terms) for machine in machines])
+    return 2 * len(machines) <= vectors and _size_of_ws(machines, filled, width) <= _MOST_GROWTH * size
+
+
+def _size_of_ws(machines: "list[_Machine]", filled: float, width: int) -> float:
+    """Return about how many entries the machines' weight vectors can have."""
+    return sum([min(width, len(machine.terms) * filled) for machine in machines])
+
+
+def _report(verbose: "_Verbose", progress: "_Record", text: str) -> None:
+    """Give the progress to the caller's function, or show it through this format on standard error."""
     if callable(verbose):
         verbose(progress)
     elif verbose:
-        line = "smo: {done} of {total} ".format(**progress)
-        line += "machines, {steps} steps, gap {gap:.2g}".format(**progress) if "gap" in progress else "fits"
-        sys.stderr.write(f"\r{line:<64}" + ("\n" if progress["done"] == progress["total"] else ""))
+        line = text.format(**progress)
+        ending = "\n" if progress["done"] == progress["total"] else ""
+        sys.stderr.write("\rsmo: " + line + " " * (_PROGRESS_WIDTH - len(line)) + ending)
 
 
-class _Run:
-    """Solves the problems of one fit, reports its progress, and adds up how it went."""
+class _Progress:
+    """Tells the caller how the machines of one fit are getting on."""
 
-    def __init__(self, model: "_Model", total: int) -> None:
-        self.model, self.total, self.done, self.steps, self.gap = model, total, 0, 0, 0.0
+    def __init__(self, verbose: "_Verbose", total: int) -> None:
+        self.verbose = verbose
+        self.total = total
+        self.done = 0
+        self.steps = 0
 
-    def report(self, done: int, steps: int, gap: float) -> None:
-        _report(self.model.verbose, {"done": done, "total": self.total, "steps": self.steps + steps, "gap": gap})
+    def report(self, steps: int, gap: float) -> None:
+        if self.verbose:
+            progress = {"done": self.done, "total": self.total, "steps": self.steps + steps, "gap": gap}
+            _report(self.verbose, progress, "{done} of {total} machines, {steps} steps, gap {gap:.2g}")
 
-    def solve(self, solver: _Solver, tol: float, unit: float = 1.0) -> float:
-        limit, done = inf if self.model.max_iter < 0 else self.model.max_iter, min(self.done, self.total - 1)
-        return solver.solve(float(tol), unit, limit, lambda steps, gap: self.report(done, steps, gap))
+    def advance(self, outcome: _Outcome) -> None:
+        self.done += 1
+        self.steps += outcome.steps
 
-    def machine(self, solver: _Solver, rows: "list[int]", unit: float = 1.0) -> _Machine:
-        """Solve, and add up the multipliers by the rows that they belong to."""
-        self.gap = max(self.gap, self.solve(solver, self.model.tol, unit))
-        self.done, self.steps = self.done + 1, self.steps + solver.steps
-        self.sums = dict(zip(rows, solver.scores()))
-        beta = solver.problem.beta
-        totals = [sum(beta[k :: len(rows)]) for k in range(len(rows))] if len(beta) > len(rows) else beta
-        return _Machine([(i, b) for i, b in zip(rows, totals) if b], _bias(solver.problem))
+
+class _Training:
+    """The examples as points under one kernel: all that the machines, and tune's values of C, can share."""
+
+    def __init__(self, settings: _Settings, examples: _Examples, groups: "list[list[int]]", centre: bool) -> None:
+        self.examples = examples
+        self.groups = groups  # the positions of each group's rows
+        self.scaling, gammas = _learn_scaling(examples, settings.scale, centre)
+        gamma = settings.gamma_in(gammas)
+        if not 0 < gamma < inf:
+            raise _Unsolvable('gamma="scale" overflows in these units; use scale=True')
+        self.kernel = settings.make_kernel(gamma)
+        self.filled = self.scaling.filled(examples.rows)
+        self.storage = _storage(self.kernel, len(examples.rows), self.filled, self.scaling.width)
+        self.places: list[list[int]] = []  # where each of a group's rows is among the group's points
+        points = []
+        for group in groups:
+            all_points = [self.scaling.point(examples.rows[i], self.storage) for i in group]
+            distinct, places = _distinct(all_points, self.storage)
+            points.append(distinct)
+            self.places.append(places)
+        self.cache = _Cache(self.kernel, points, _budget(settings.cache_size))
+
+    def solver(self, groups: "Sequence[int]", copies: int = 1) -> _Solver:
+        """Return a solver whose multipliers are the rows of these groups, so many times over."""
+        places: list[int] = []
+        start = 0
+        for g in groups:
+            places += [start + place for place in self.places[g]]
+            start += len(self.cache.groups[g].points)
+        places *= copies
+        keeper: _Keeper
+        if self.kernel.is_dot_product and _keeps_w_in_training(start, self.filled):
+            keeper = _WeightKeeper(self.cache, groups, places, self.scaling.width)
+        else:
+            keeper = _StripKeeper(self.cache, groups, places)
+        return _Solver(keeper, self.cache.budget)
+
+
+def _distinct(points: "list[_Point]", storage: "type[_Points]") -> "tuple[_Points, list[int]]":
+    """Return the points without their duplicates, which would repeat kernel values, and where each has gone."""
+    distinct: list[_Point] = []
+    places = []
+    seen: dict[object, int] = {}
+    for x in points:
+        place = seen.setdefault(storage.key(x), len(distinct))
+        if place == len(distinct):
+            distinct.append(x)
+        places.append(place)
+    return storage(distinct), places
+
+
+class _Trained:
+    """One machine as training leaves it. Its terms are (position of a row in the examples, coefficient)."""
+
+    def __init__(self, solution: _Solution, rows: "list[int]") -> None:
+        self.terms = [(i, beta) for i, beta in zip(rows, solution.beta) if beta]
+        self.bias = solution.bias
+        self.outcome = solution.outcome
+        self.sigmoid: _Floats | None = None
+
+
+class _Task:
+    """What one kind of model does with its settings: reads y, trains its machines, and makes answers of scores."""
+
+    name = ""  # in a model file
+    has_classes = False
+    ignores_origin = True  # whether a linear machine stays the same when all points move together
+
+    def __init__(self, settings: _Settings) -> None:
+        self.settings = settings
+
+    def read_y(self, y: "Any") -> "list[Any] | None":
+        """Return y, checked, or None if this task has no use for it."""
+        return None
+
+    def unwanted(self, y: "list[Any]") -> "list[int]":
+        """Return the positions of the rows that the settings give no weight."""
+        return []
+
+    def classes(self, y: "list[Any]") -> "list[Any]":
+        return []
+
+    def groups(self, y: "list[Any]") -> "list[list[int]]":
+        return [list(range(len(y)))]
+
+    def weights(self, examples: _Examples) -> "_Floats":
+        return examples.weights
+
+    def cures(self, kernel: _Kernel) -> "list[str]":
+        """Return the ways to make this task's numbers smaller, the likeliest first."""
+        cures = []
+        if kernel.grows and not self.settings.scale:
+            cures.append("scale=True")
+        if isinstance(kernel, _Polynomial):
+            cures.append("a smaller degree or gamma")
+        if "C" in self.settings.parameters:
+            cures.append("a smaller C")
+        return cures
+
+    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+        raise NotImplementedError
+
+    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> "Any":
+        """Return the prediction for the row that has these kernel values."""
+        raise NotImplementedError
+
+    def merit(self, true: "list[Any]", predicted: "list[Any]", weights: "_Floats") -> float:
+        """Return how good these predictions are. Higher is better."""
+        raise NotImplementedError
+
+    def score_unit(self, fitted: "_Fitted") -> float:
+        """Return how large a change in a score would matter."""
+        raise NotImplementedError
+
+    def read(self, X: "_Rows", y: "Any", sample_weight: "_Weights") -> _Examples:
+        """Check the arguments of fit. Rows of zero weight are dropped unread."""
+        answers = self.read_y(y)
+        weights = None if sample_weight is None else _read_weights(sample_weight)
+        dropped = {i for i, weight in enumerate(weights or ()) if not weight}
+        dropped.update(self.unwanted(answers or []))
+        rows, names = _read_training_rows(X, dropped, self.settings.takes_any_rows())
+        answers = [0] * len(rows) if answers is None else answers
+        weights = [1.0] * len(rows) if weights is None else weights
+        _check_length(answers, "y", len(rows))
+        _check_length(weights, "sample_weight", len(rows))
+
+        numbers = [i for i in range(len(rows)) if i not in dropped]
+        answers = [answers[i] for i in numbers]
+        self.check_y(answers)
+        schema = self.schema([rows[i] for i in numbers], names)
+        rows = [schema.arrange(rows[i], i) for i in numbers]
+        return _Examples(schema, rows, answers, [weights[i] for i in numbers], numbers)
+
+    def check_y(self, y: "list[Any]") -> None:
+        """Refuse answers that cannot be learned."""
+
+    def schema(self, rows: "list[Any]", names: "list[_Name] | None") -> _Schema:
+        if self.settings.takes_any_rows():
+            return _Schema(names, 0)
+        schema = _find_schema(rows, names)
+        if not schema.width:
+            raise ValueError("X has no features: its first row is empty")
+        if callable(self.settings.kernel) and schema.form != _Lists.form:
+            raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
+        return schema
+
+    def prepare(self, examples: _Examples) -> _Training:
+        """Make the points. They are centred where that changes no machine, or where scale=True asks and may."""
+        kernel = self.settings.make_kernel(1.0)
+        centre = kernel.ignores_origin or (self.ignores_origin and (self.settings.scale or kernel.is_dot_product))
+        return _Training(self.settings, examples, self.groups(examples.y), centre)
+
+    def effort(self, training: _Training, progress: _Progress) -> _Effort:
+        return _Effort(self.settings.tol, self.settings.limit, progress.report, self.cures(training.kernel))
+
+
+class _Classification(_Task):
+    name = "SVC"
+    has_classes = True
+
+    def read_y(self, y: "Any") -> "list[Any]":
+        return _read_labels(y, "y")
+
+    def unwanted(self, y: "list[Any]") -> "list[int]":
+        factors = self.settings.class_weight
+        if not isinstance(factors, dict):
+            return []
+        known = set(y)
+        for label in factors:
+            if label not in known:
+                raise ValueError(f"class_weight has the key {label!r}, but y has {_show(sorted(known))}")
+        return [i for i, label in enumerate(y) if factors.get(label) == 0]
+
+    def check_y(self, y: "list[Any]") -> None:
+        classes = self.classes(y)
+        if len(classes) < 2:
+            raise ValueError(f"y needs two classes of non-zero weight, but has {classes}; see OneClassSVM")
+        if len(classes) > _MOST_CLASSES:
+            raise ValueError(f"y has {len(classes)} classes, over the limit of {_MOST_CLASSES}; for numbers, use SVR")
+
+    def classes(self, y: "list[Any]") -> "list[Any]":
+        return sorted(set(y))
+
+    def groups(self, y: "list[Any]") -> "list[list[int]]":
+        groups: dict[_Label, list[int]] = {}
+        for i, label in enumerate(y):
+            groups.setdefault(label, []).append(i)
+        return [groups[label] for label in self.classes(y)]
+
+    def weights(self, examples: _Examples) -> "_Floats":
+        """Multiply the rows' weights by their classes' weights."""
+        factors = self.settings.class_weight
+        if factors is None:
+            return examples.weights
+        if isinstance(factors, str):  # "balanced"
+            groups = self.groups(examples.y)
+            mean = len(examples.y) / len(groups)
+            factors = {examples.y[group[0]]: mean / len(group) for group in groups}
+        return [weight * factors.get(label, 1.0) for label, weight in zip(examples.y, examples.weights)]
+
+    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+        settings = self.settings
+        groups = training.groups
+        weights = self.weights(training.examples)
+        effort = self.effort(training, progress)
+        machines = []
+        evidence = []
+        for a, b in _pairs(len(groups)):
+            rows = groups[a] + groups[b]
+            y = [-1.0] * len(groups[a]) + [1.0] * len(groups[b])
+            bounds = [settings.C * weights[i] for i in rows]
+            solver = solver_for((a, b), 1)
+            solution = _classify(solver, y, bounds, effort)
+            machines.append(_Trained(solution, rows))
+            if settings.probability:
+                evidence.append(_hold_out(solver, solution, y, bounds, effort, settings.random_state))
+            progress.advance(solution.outcome)
+        if evidence:
+            sigmoids = _shared_sigmoids(evidence) if len(evidence) > 1 else [_platt_sigmoid(evidence[0])]
+            for machine, sigmoid in zip(machines, sigmoids):
+                machine.sigmoid = sigmoid
+        return machines
+
+    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> "Any":
+        if self.settings.probability:
+            chances = _probabilities(machines, values, len(classes))
+            return classes[chances.index(max(chances))]
+        if len(classes) == 2:
+            return classes[1] if machines[0].score(values) >= 0 else classes[0]
+        return classes[_winner(machines, values, len(classes))]
+
+    def merit(self, true: "list[Any]", predicted: "list[Any]", weights: "_Floats") -> float:
+        """Accuracy: the share of the weight that is predicted rightly."""
+        if isinstance(true[0], str) != isinstance(predicted[0], str):
+            raise TypeError(f"y[0] is {_show(true[0])}, but the classes are labels such as {_show(predicted[0])}")
+        return sum([weight for weight, t, p in zip(weights, true, predicted) if t == p]) / sum(weights)
+
+    def score_unit(self, fitted: "_Fitted") -> float:
+        return 1.0  # the margin
+
+
+class _Regression(_Task):
+    name = "SVR"
+
+    def read_y(self, y: "Any") -> "list[Any]":
+        return list(_reals(_read_column(y, "y"), "y"))
+
+    def cures(self, kernel: _Kernel) -> "list[str]":
+        cures = super().cures(kernel)
+        if "scale=True" in cures or self.settings.scale or self.settings.takes_any_rows():
+            return cures
+        return ["scale=True"] + cures  # It scales the targets too, whatever the kernel.
+
+    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+        settings = self.settings
+        y = training.examples.y
+        spread = _moments(y)[1] or 1.0
+        factor = spread if settings.scale else 1.0  # Scaling C and epsilon does what scaling y would.
+        bounds = [settings.C * factor * weight for weight in training.examples.weights]
+        effort = self.effort(training, progress)
+        solution = _regress(solver_for((0,), 2), y, bounds, settings.epsilon * factor, min(factor, spread), effort)
+        progress.advance(solution.outcome)
+        return [_Trained(solution, training.groups[0])]
+
+    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> float:
+        return machines[0].score(values)
+
+    def merit(self, true: "list[Any]", predicted: "list[Any]", weights: "_Floats") -> float:
+        """R squared: the share of y's variance that the predictions account for."""
+        mean = true[0] + _dot(weights, [t - true[0] for t in true]) / sum(weights)  # exact if y is constant
+        missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
+        variance = _dot(weights, [(t - mean) * (t - mean) for t in true])
+        if not variance:
+            return 0.0 if missed else 1.0
+        return 1 - missed / variance
+
+    def score_unit(self, fitted: "_Fitted") -> float:
+        scorer = fitted.scorer
+        sample = fitted.vectors[:: len(fitted.vectors) // _SAMPLE + 1]
+        _, spread = _moments([scorer.machines[0].score(scorer.values(row)) for row in sample])
+        return spread
+
+
+class _Novelty(_Task):
+    name = "OneClassSVM"
+    ignores_origin = False  # It separates the points from the origin.
+
+    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+        effort = self.effort(training, progress)
+        solution = _enclose(solver_for((0,), 1), training.examples.weights, self.settings.nu, effort)
+        progress.advance(solution.outcome)
+        return [_Trained(solution, training.groups[0])]
+
+    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> int:
+        return 1 if machines[0].score(values) >= 0 else -1
+
+    def score_unit(self, fitted: "_Fitted") -> float:
+        return abs(fitted.machines[0].bias)  # the sums on the boundary
+
+
+def _weight_vectors(
+    scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]", careful: bool
+) -> "Iterator[_Terms]":
+    """Yield each linear machine's w, as its entries that are not 0."""
+    storage = _storage(_Linear(1.0, 1, 0.0), 1, scaling.filled(vectors), scaling.width)
+    points = storage([scaling.point(row, storage) for row in vectors])
+    for machine in machines:
+        if careful:
+            w = _careful_sum(points, machine.terms, scaling.width)
+        else:
+            w = points.add_to([0.0] * scaling.width, machine.terms)
+        yield [(k, value) for k, value in enumerate(w) if value]
+
+
+def _with_weight_vectors(
+    scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]", delicate: bool
+) -> "list[_Machine]":
+    """Give linear machines their weight vectors, if those pay, or if the terms are too delicate to sum for each row."""
+    if not kernel.is_dot_product:
+        return machines
+    if not (delicate or _keeps_w_in_scoring(machines, len(vectors), scaling.filled(vectors), scaling.width)):
+        return machines
+    ws = _weight_vectors(scaling, vectors, machines, delicate)
+    return [_Machine(machine.terms, machine.bias, machine.sigmoid, w) for machine, w in zip(machines, ws)]
+
+
+def _gather(training: _Training, trained: "list[_Trained]") -> "tuple[list[int], list[_Row], list[_Machine]]":
+    """Return the positions of the rows that these machines use, those rows, and machines that go by them."""
+    used = {i for machine in trained for i, _ in machine.terms}
+    support = [i for group in training.groups for i in group if i in used]
+    position = {i: j for j, i in enumerate(support)}
+    vectors = [training.examples.rows[i] for i in support]
+    machines = [_Machine([(position[i], beta) for i, beta in one.terms], one.bias, one.sigmoid) for one in trained]
+    delicate = any(one.outcome.delicate for one in trained)
+    return support, vectors, _with_weight_vectors(training.scaling, training.kernel, vectors, machines, delicate)
+
+
+class _Scorer:
+    """Works out a row's kernel values, once for all the machines. Its own `machines` then score by them.
+
+    A weight vector is just one more kind of vector, whose machine has a single term.
+    """
+
+    def __init__(self, scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]") -> None:
+        self.scaling = scaling
+        self.kernel = kernel
+        ws = [machine.w for machine in machines if machine.w is not None]
+        self.storage = _storage(kernel, len(ws or vectors), scaling.filled(vectors), scaling.width)
+        if ws:
+            points = [self.storage.point_from(dict(w), scaling.width) for w in ws]
+            machines = [_Machine([(j, 1.0)], machine.bias, machine.sigmoid) for j, machine in enumerate(machines)]
+        else:
+            points = [scaling.point(row, self.storage) for row in vectors]
+        self.points = self.storage(points)
+        self.machines = machines
+
+    def values(self, row: "_Row") -> "_Floats":
+        return self.kernel.values(self.scaling.point(row, self.storage), self.points)
+
+
+class _Summary:
+    """How a fit went. Scoring needs none of it."""
+
+    def __init__(
+        self, support: "list[int] | None", steps: int, gap: float, converged: bool, cv_results: "_Results"
+    ) -> None:
+        self.support = support  # the vectors' row numbers in X, or None if they are not rows of X
+        self.steps = steps
+        self.gap = gap
+        self.converged = converged
+        self.cv_results = cv_results
+
+
+class _Fitted:
+    """All that a fit has learned. _fit and a model file both make one, and nothing changes it afterwards."""
+
+    def __init__(
+        self,
+        task: _Task,
+        schema: _Schema,
+        scaling: _Scaling,
+        kernel: _Kernel,
+        classes: "list[Any]",
+        vectors: "list[_Row]",
+        machines: "list[_Machine]",
+        summary: _Summary,
+    ) -> None:
+        self.task = task
+        self.schema = schema
+        self.scaling = scaling
+        self.kernel = kernel
+        self.classes = classes
+        self.vectors = vectors
+        self.machines = machines
+        self.summary = summary
+        self.scorer = _Scorer(scaling, kernel, vectors, machines)
+
+    def apply(self, X: "_Rows", result: "Callable[[list[Any], list[_Machine], _Floats], _T]") -> "list[_T]":
+        """Return result(classes, machines, kernel values) for each row of X."""
+        scorer = self.scorer
+        results: list[_T] = []
+        try:
+            for row in self.schema.read(X):
+                results.append(result(self.classes, scorer.machines, scorer.values(row)))
+        except _Unsolvable:
+            pass
+        else:
+            return results
+        raise ValueError(f"X[{len(results)}] is so far from the training rows that its score overflows")
+
+
+def _fit(task: _Task, examples: _Examples, verbose: "_Verbose", cv_results: "_Results") -> _Fitted:
+    """Train all of a model's machines, and gather what is needed to score new rows."""
+    training = task.prepare(examples)
+    progress = _Progress(verbose, _pair_count(len(training.groups)) or 1)
+    trained = task.train(training, training.solver, progress)
+    gap = max([machine.outcome.gap for machine in trained])
+    steps = sum([machine.outcome.steps for machine in trained])
+    progress.report(0, gap)
+    support, vectors, machines = _gather(training, trained)
+    summary = _Summary([examples.numbers[i] for i in support], steps, gap, gap <= task.settings.tol, cv_results)
+    classes = task.classes(examples.y)
+    return _Fitted(task, examples.schema, training.scaling, training.kernel, classes, vectors, machines, summary)
 
 
 # ==================================================================================================
-# 9. Models
+# 11. Model files
 # ==================================================================================================
+# A new field has a line in _write_document, one in _read_document, and its place in the docstring of loads.
+
+_FORMAT = "smo-svm"
+_VERSION = 1  # It rises only where an older reader would misread a file.
+_MOST_BYTES = 2**30  # Parsing more would take over ten times as much memory.
+_MOST_DEPTH = 32  # of lists and dicts in one another; a small Python has little room for recursion
+_MOST_ERROR = 0.01  # With narrow floats, a score that may be off by this share of its unit is refused.
+_NUMBER = (int, float)
+_NULL = (type(None),)
+
+
+def _check_size(size: int) -> None:
+    if size > _MOST_BYTES:
+        raise ValueError(f"the model takes {size} bytes, over the limit of {_MOST_BYTES}")
+
+
+def _flaw(value: "Any", depth: int = 0) -> str:
+    """Say where a value holds something that JSON would not keep, or return "" if nowhere."""
+    kind = type(value)
+    if kind is list:
+        items = enumerate(value)
+    elif kind is dict and set(map(type, value)) <= {str}:
+        items = value.items()
+    elif kind in (str, int, bool, type(None)) or (kind is float and isfinite(value)):
+        return ""
+    else:
+        return f" is {_show(value)}"
+    if depth > _MOST_DEPTH:
+        return " is nested too deeply"
+    for key, item in items:
+        flaw = _flaw(item, depth + 1)
+        if flaw:
+            return f"[{_show(key)}]{flaw}"
+    return ""
+
+
+def _document_flaw(document: "_Record") -> str:
+    """Return _flaw of a model's document. Its long lists of numbers have faster checks of their own."""
+    numeric = ["machines"] if document.get("form") == _Schema.form else ["machines", "vectors"]
+    return _flaw({key: value for key, value in document.items() if key not in numeric})
+
+
+def _write_document(fitted: _Fitted, metadata: "_Record") -> "_Record":
+    schema = fitted.schema
+    summary = fitted.summary
+    document = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "type": fitted.task.name,
+        "parameters": _write_parameters(fitted.task.settings.parameters),
+        "gamma": fitted.kernel.gamma,
+        "form": schema.form,
+        "names": schema.names,
+        "shift": fitted.scaling.shift,
+        "divisor": fitted.scaling.divisor,
+        "classes": fitted.classes,
+        "vectors": [_write_vector(schema, row) for row in fitted.vectors],
+        "support": summary.support,
+        "machines": [_write_machine(machine) for machine in fitted.machines],
+        "steps": summary.steps,
+        "gap": summary.gap if isfinite(summary.gap) else None,
+        "converged": summary.converged,
+        "cv_results": [[_write_parameters(candidate), merit] for candidate, merit in summary.cv_results],
+    }
+    if isinstance(schema, _Dicts) and schema.required is not None:
+        document["required"] = [schema.columns[name] for name in schema.required]
+    if metadata:
+        document["metadata"] = metadata
+    return document
+
+
+def _write_parameters(parameters: "_Record") -> "_Record":
+    written: _Record = {}
+    for name, value in parameters.items():
+        if isinstance(value, dict):  # class_weight, whose keys JSON would turn into text
+            written[name] = [[label, value[label]] for label in sorted(value)]
+        elif (name, value) != ("random_state", None):
+            written[name] = None if callable(value) else value
+    return written
+
+
+def _write_vector(schema: _Schema, row: "Any") -> "Any":
+    if schema.form == _Dicts.form:
+        return sorted(row.items())
+    if schema.form == _Table.form:
+        return list(enumerate(row))
+    return row
+
+
+def _write_machine(machine: _Machine) -> "_Record":
+    record: _Record = {"terms": machine.terms, "bias": machine.bias, "sigmoid": machine.sigmoid}
+    if machine.w is not None:
+        record["weights"] = machine.w
+    return record
+
+
+def _write_json(document: "_Record") -> str:
+    flaw = _document_flaw(document)
+    if flaw:
+        raise ValueError(f"model{flaw}, which JSON would change; use lists, dicts with str keys, strings and numbers")
+    # MicroPython always writes plain UTF-8, and misreads the escapes for characters such as emoji.
+    options: _Record = {} if _MICROPYTHON else {"ensure_ascii": False}
+    return json.dumps(document, separators=(",", ":"), **options)
+
+
+def _write_file(path: "_Path", text: str) -> None:
+    """Write beside the file and then rename, so that it is always the old one or the new one, whole."""
+    data = text.encode("utf-8", "backslashreplace")  # For a lone surrogate, that gives JSON's own escape.
+    _check_size(len(data))
+    target, mode = _destination(path)
+    if not target:
+        with open(path, "wb") as file:
+            file.write(data)
+        return
+    folder = target[: max(target.rfind("/"), target.rfind(os.sep)) + 1]
+    temporary = f"{folder}.smo-{int.from_bytes(os.urandom(4), 'big'):08x}.tmp"
+    file = open(temporary, "wb")
+    try:
+        with file:
+            if mode is not None:
+                os.chmod(temporary, mode)
+            file.write(data)
+            file.flush()
+            if not _MICROPYTHON:
+                os.fsync(file.fileno())
+        getattr(os, "replace", os.rename)(temporary, target)
+    except BaseException:
+        os.remove(temporary)
+        raise
+
+
+def _destination(path: "_Path") -> "tuple[str, int | None]":
+    """Return the file that a path leads to, and its permissions if it exists.
+
+    The name is "" where there can be no such file, as with a pipe or a missing folder. That is for `open` to settle.
+    """
+    if _MICROPYTHON:  # It has no links and no permissions.
+        return str(path), None
+    target = os.fsdecode(os.path.realpath(path))
+    if os.path.isfile(path):
+        open(path, "ab").close()  # A rename would replace even a read-only file.
+        return target, os.stat(path).st_mode
+    if os.path.exists(path) or not os.path.isdir(os.path.dirname(target)):
+        return "", None
+    return target, None
+
+
+def _require(good: bool, message: str) -> None:
+    if not good:
+        raise ValueError(message)
+
+
+def _field(record: "Any", key: str, kinds: "tuple[type, ...]") -> "Any":
+    if type(record) is not dict or key not in record:
+        raise ValueError(f'"{key}" is missing')
+    if type(record[key]) not in kinds:
+        raise ValueError(f'"{key}" cannot be {_show(record[key])}')
+    return record[key]
+
+
+def _optional(record: "_Record", key: str, kind: type) -> "Any":
+    return _field(record, key, (kind,)) if key in record else None
+
+
+def _read_numbers(values: "Any", name: str, count: int) -> "tuple[float, ...]":
+    good = type(values) is list and len(values) == count and set(map(type, values)) <= set(_NUMBER)
+    _require(good, f"{name} must be a list of {count} numbers")
+    return _reals(values, name)
+
+
+def _read_positions(positions: "Sequence[Any]", name: str, limit: float) -> None:
+    """Insist on distinct whole numbers, from 0 to below the limit."""
+    if positions and not (set(map(type, positions)) == {int} and 0 <= min(positions) and max(positions) < limit):
+        wrong = [k for k in positions if type(k) is not int or not 0 <= k < limit]
+        raise ValueError(f"{name} has {_show(wrong[0])}, which is not a position below {limit}")
+    _require(len(set(positions)) == len(positions), f"{name} has a position twice")
+
+
+def _read_pairs(pairs: "Any", name: str) -> "list[list[Any]]":
+    good = type(pairs) is list and set(map(type, pairs)) <= {list} and set(map(len, pairs)) <= {2}
+    _require(good, f"{name} must be a list of pairs")
+    return pairs  # type: ignore[no-any-return]
+
+
+def _read_terms(pairs: "Any", name: str, limit: int) -> "_Terms":
+    positions = [pair[0] for pair in _read_pairs(pairs, name)]
+    _read_positions(positions, name, limit)
+    return list(zip(positions, _read_numbers([pair[1] for pair in pairs], f"the values in {name}", len(pairs))))
+
+
+def _read_header(document: "Any") -> str:
+    """Check that a document is a model of a format that we know, and return its type."""
+    _require(type(document) is dict and document.get("format") == _FORMAT, f'its "format" is not "{_FORMAT}"')
+    version = _field(document, "version", (int,))
+    _require(version == _VERSION, f"it is in format {version}, and this smo.py reads {_VERSION}; get a newer smo.py")
+    flaw = _document_flaw(document)
+    _require(not flaw, f"model{flaw}")
+    return str(_field(document, "type", (str,)))
+
+
+def _read_parameters(written: "Any", function: "_Function | None") -> "_Record":
+    _require(type(written) is dict and "verbose" not in written, "parameters must be an object, without verbose")
+    parameters = dict(written)
+    if parameters.get("kernel", "") is None:
+        parameters["kernel"] = function
+    if type(parameters.get("class_weight")) is list:
+        pairs = _read_pairs(parameters["class_weight"], "class_weight")
+        parameters["class_weight"] = {label: weight for label, weight in pairs}
+    return parameters
+
+
+def _read_document(document: "_Record", task: _Task, function: "_Function | None") -> _Fitted:
+    settings = task.settings
+    schema = _read_schema(document, settings.takes_any_rows())
+    scaling = _read_scaling(document, schema)
+    kernel = settings.make_kernel(float(_checked("gamma", _field(document, "gamma", _NUMBER))))
+    classes = _read_classes(document, task.has_classes)
+    written = _field(document, "vectors", (list,))
+    vectors = [_read_vector(schema, row, f'"vectors"[{j}]') for j, row in enumerate(written)]
+    summary = _read_summary(document, len(vectors), function)
+
+    records = _field(document, "machines", (list,))
+    count = _pair_count(len(classes)) or 1
+    _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
+    machines = [_read_machine(record, len(vectors), schema.width, settings.probability) for record in records]
+    carried = len([machine for machine in machines if machine.w is not None])
+    _require(carried == 0 or (carried == count and kernel.is_dot_product), '"weights" must be in all linear machines')
+    if not carried:
+        machines = _with_weight_vectors(scaling, kernel, vectors, machines, False)
+
+    fitted = _Fitted(task, schema, scaling, kernel, classes, vectors, machines, summary)
+    if _NARROW_FLOATS and schema.width:
+        _check_precision(fitted, carried > 0)
+    return fitted
+
+
+def _read_schema(document: "_Record", any_rows: bool) -> _Schema:
+    form = _field(document, "form", (str,))
+    forms = [_Schema.form] if any_rows else [_Lists.form, _Table.form, _Dicts.form]
+    _require(form in forms, f'"form" cannot be {_show(form)} with this kernel')
+    names = _field(document, "names", (list,) + _NULL)
+    _require(set(map(type, names or ())) <= {str, int}, '"names" must hold strings and integers')
+    width = len(_field(document, "shift", (list,)))
+    _require(any_rows == (width == 0), '"shift" must be empty for the form "any", and only then')
+    if form == _Dicts.form:
+        _require(len(set(names or ())) == width == len(names), f'"names" must be {width} distinct names')
+        required = _optional(document, "required", list)
+        _read_positions(required or [], '"required"', width)
+        return _Dicts(names, None if required is None else [names[k] for k in required])
+    names = names and [str(name) for name in names]
+    if form == _Schema.form:
+        return _Schema(names, 0)
+    if form == _Table.form:
+        _require(len(set(names or ())) == width == len(names), f'"names" must be {width} distinct names')
+        return _Table(names, width)
+    _require(names is None or len(names) == width, f'"names" must be {width} names')
+    return _Lists(names, width)
+
+
+def _read_scaling(document: "_Record", schema: _Schema) -> _Scaling:
+    shift = _read_numbers(document["shift"], '"shift"', schema.width)
+    divisor = _read_numbers(document.get("divisor"), '"divisor"', schema.width)
+    _require(min(divisor, default=1.0) > 0, '"divisor" must hold numbers above 0')
+    return _Scaling(schema, list(shift), list(divisor))
+
+
+def _read_classes(document: "_Record", has_classes: bool) -> "list[Any]":
+    classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
+    fewest, most = (2, _MOST_CLASSES) if has_classes else (0, 0)
+    _require(fewest <= len(classes) <= most, f'"classes" must have from {fewest} to {most} labels')
+    _require(all([a < b for a, b in zip(classes, classes[1:])]), '"classes" must be in ascending order')
+    return classes
+
+
+def _read_vector(schema: _Schema, written: "Any", name: str) -> "Any":
+    if schema.form == _Schema.form:
+        return written
+    if schema.form == _Lists.form:
+        return _read_numbers(written, name, schema.width)
+    entries = dict(_read_terms(written, name, schema.width))
+    if schema.form == _Table.form:
+        return tuple([entries.get(k, 0.0) for k in range(schema.width)])
+    return entries
+
+
+def _read_machine(record: "Any", vectors: int, width: int, calibrated: bool) -> _Machine:
+    terms = _read_terms(_field(record, "terms", (list,)), '"terms"', vectors)
+    bias = _real(_field(record, "bias", _NUMBER), '"bias"')
+    sigmoid = _field(record, "sigmoid", (list,) if calibrated else _NULL)
+    if calibrated:
+        sigmoid = list(_read_numbers(sigmoid, '"sigmoid"', 2))
+    w = _read_terms(record["weights"], '"weights"', width) if "weights" in record else None
+    return _Machine(terms, bias, sigmoid, w)
+
+
+def _read_summary(document: "_Record", vectors: int, function: "_Function | None") -> _Summary:
+    support = _field(document, "support", (list,) + _NULL)
+    if support is not None:
+        _require(len(support) == vectors, f'"support" must be {vectors} row numbers')
+        _read_positions(support, '"support"', inf)
+    steps = _field(document, "steps", (int,))
+    gap = _field(document, "gap", _NUMBER + _NULL)
+    gap = math.nan if gap is None else _real(gap, '"gap"')
+    _require(not (steps < 0 or gap < 0), '"steps" and "gap" must not be negative')
+    cv_results = []
+    for candidate, merit in _read_pairs(_field(document, "cv_results", (list,)), '"cv_results"'):
+        merit = None if merit is None else _real(merit, 'a score in "cv_results"')
+        cv_results.append((_read_parameters(candidate, function), merit))
+    return _Summary(support, steps, gap, _field(document, "converged", (bool,)), cv_results)
+
+
+def _check_precision(fitted: _Fitted, carried: bool) -> None:
+    """Refuse a model whose scores would be wrong in this Python's narrow floats.
+
+    Digits are lost in two places: where a row's values are large beside their differences, and
+    where the terms cancel. Weight vectors that the file carried have no terms to cancel.
+    """
+    scaling = fitted.scaling
+    sizes = [0.0] * scaling.width  # each column's largest magnitude before its shift
+    for k, values in enumerate(_columns(fitted.vectors, len(scaling.shift)) if fitted.vectors else []):
+        sizes[k] = max(map(abs, values + [scaling.shift[k]])) / scaling.divisor[k]
+    diagonal = [] if carried else _diagonal(fitted)
+    allowed = _MOST_ERROR * fitted.task.score_unit(fitted)
+    for machine in fitted.machines:
+        error = 0.0 if carried else _rounding(machine.terms, diagonal)
+        if machine.w is None:
+            error *= 1 + sqrt(fitted.kernel.gamma * _dot(sizes, sizes))
+        else:
+            error += _EPS * sum([abs(weight) * sizes[k] for k, weight in machine.w])
+        if machine.terms and not error + _EPS * abs(machine.bias) <= allowed:
+            raise ValueError(
+                f"this Python's 32-bit floats cannot hold its scores, which could be off by {error:.1g}; "
+                + _precision_cure(fitted, carried)
+            )
+
+
+def _diagonal(fitted: _Fitted) -> "_Floats":
+    """Return K(z, z) for each vector z, one at a time, to spare a small heap."""
+    points = (fitted.scaling.point(row, _Sparse) for row in fitted.vectors)
+    return [fitted.kernel.diagonal(_Sparse([z]))[0] for z in points]
+
+
+def _precision_cure(fitted: _Fitted, carried: bool) -> str:
+    if fitted.machines[0].w is not None and not carried:
+        return "load and save it again on a Python with 64-bit floats, which adds its weights to the file"
+    return "train it again with " + " or ".join(fitted.task.cures(fitted.kernel) + ["large offsets taken off the data"])
+
+
+# ==================================================================================================
+# 12. Models
+# ==================================================================================================
+
+_MOST_ENTRIES = 50_000_000  # in dual_coef_ or coef_, which then take at least 400 MB
 
 
 class _Model:
-    """What the three models share. A subclass reads its targets and poses its problems."""
+    """What the three models share: their parameters, and the one _Fitted that fit or load gives them."""
 
-    _PARAMETERS = "kernel gamma degree coef0 scale tol max_iter cache_size verbose"
-
-    n_features_in_: int
-    support_: "list[int]"  # the support vectors' row numbers in X
-    gamma_: float
-    n_iter_: int  # pair steps, over all machines
-    gap_: float  # the largest KKT violation left in any machine
-    converged_: bool
-    cv_results_: "list[tuple[_Record, float | None]]"  # filled by tune
+    _TASK: "type[_Task]"
+    _PARAMETERS = "kernel gamma degree coef0 scale tol max_iter cache_size verbose".split()
 
     def __init__(
-        self, kernel: "str | _Function", gamma: "str | float", degree: int, coef0: float, scale: bool,
-        tol: float, max_iter: int, cache_size: float, verbose: "_Verbose",
-    ) -> None:  # fmt: skip
-        self.kernel, self.gamma, self.degree, self.coef0, self.scale = kernel, gamma, degree, coef0, scale
-        self.tol, self.max_iter, self.cache_size, self.verbose = tol, max_iter, cache_size, verbose
-        self.metadata: _Record = {}
+        self,
+        kernel: "str | _Function",
+        gamma: "str | float",
+        degree: int,
+        coef0: float,
+        scale: bool,
+        tol: float,
+        max_iter: int,
+        cache_size: float,
+        verbose: "_Verbose",
+    ) -> None:
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.scale = scale
+        self.tol = tol
+        self.max_iter = max_iter
+        self.cache_size = cache_size
+        self.verbose = verbose
+        self.metadata: _Record = {}  # JSON values of the caller's own, which are saved and loaded with the model
+        self._fitted: _Fitted | None = None
 
     def get_params(self, deep: bool = True) -> "_Record":
         """Return the constructor's arguments. `deep` is there for scikit-learn, and changes nothing."""
-        return {name: getattr(self, name) for name in self._PARAMETERS.split()}
+        return {name: getattr(self, name) for name in self._PARAMETERS}
 
     def set_params(self: "_M", **parameters: "Any") -> "_M":
         """Change parameters for the next fit, and return the model."""
         for name in parameters:
-            if name not in self._PARAMETERS.split():
-                raise ValueError(f"{type(self).__name__} has no parameter {name!r}; it has {self._PARAMETERS}")
+            if name not in self._PARAMETERS:
+                raise ValueError(
+                    f"{type(self).__name__} has no parameter {name!r}; it has {' '.join(self._PARAMETERS)}"
+                )
         for name, value in parameters.items():
             setattr(self, name, value)
         return self
 
     def __repr__(self) -> str:
-        now, defaults = self.get_params(), self._kind()().get_params()
-        changed = [f"{name}={now[name]!r}" for name in sorted(now) if repr(now[name]) != repr(defaults[name])]
+        now = self.get_params()
+        defaults = _MODELS[self._TASK.name]().get_params()
+        changed = [f"{name}={now[name]!r}" for name in sorted(now) if repr(now[name]) != repr(defaults.get(name))]
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def fit(self: "_M", X: "_Rows", y: "Iterable[Any] | None" = None, sample_weight: "_Weights" = None) -> "_M":
         """Train on rows X and answers y, and return the model. A weight multiplies its row's bound."""
-        self._settings()
-        examples = _Examples(self, X, y, sample_weight)
-        self._train(_Training(self, examples, examples.rows), examples.weights)
+        task = self._task()
+        verbose = _checked("verbose", self.verbose)
+        self._fitted = _fit(task, task.read(X, y, sample_weight), verbose, [])
         return self
 
     def dumps(self) -> str:
         """Return the fitted model as JSON, in the format that `loads` describes."""
-        return _dumps(self)
+        if not isinstance(self.metadata, dict):
+            raise TypeError(f"metadata is {_show(self.metadata)}; it must be a dict")
+        return _write_json(_write_document(self._require_fit(), dict(self.metadata)))
 
     def save(self, path: "_Path") -> None:
         """Write dumps() to a file. A failure leaves an earlier file whole."""
-        _replace_file(path, self.dumps().encode("utf-8"))
+        _write_file(path, self.dumps())
+
+    @classmethod
+    def load(cls: "type[_M]", path: "_Path", kernel: "_Function | None" = None) -> "_M":
+        """Read a model as the function `load` does, and insist that it is of this kind."""
+        model = load(path, kernel)
+        if model._TASK is not cls._TASK:
+            raise ValueError(f"{path!s} holds a model of the type {model._TASK.name}, not {cls._TASK.name}")
+        typed = cls(**model.get_params())
+        typed.metadata = model.metadata
+        typed._fitted = model._fitted
+        return typed
+
+    @property
+    def n_features_in_(self) -> int:
+        return self._attributes().schema.width
+
+    @property
+    def support_(self) -> "list[int]":
+        """The support vectors' row numbers in X."""
+        support = self._attributes().summary.support
+        if support is None:
+            raise AttributeError("this model's vectors are not training rows, so it has no support_ or n_support_")
+        return support[:]
+
+    @property
+    def n_support_(self) -> "list[int]":
+        """How many support vectors each class has. Without classes, it is one count of them all."""
+        fitted = self._attributes()
+        total = len(self.support_)
+        return _count_by_class(fitted) if fitted.classes else [total]
 
     @property
     def support_vectors_(self) -> "list[Any]":
         """The rows that support_ numbers, unscaled."""
-        predictor = self._fitted(AttributeError)
-        return [row if predictor.features.form == "any" else row.copy() for row in predictor.vectors]
+        fitted = self._attributes()
+        return [fitted.schema.restore(row) for row in fitted.vectors]
 
     @property
     def dual_coef_(self) -> "_Matrix":
-        """Each machine's beta, lined up with support_."""
-        terms = [dict(machine.terms) for machine in self._fitted(AttributeError).machines]
-        return [[beta.get(j, 0.0) for j in range(len(self.support_))] for beta in terms]
+        """Each machine's beta, lined up with support_vectors_."""
+        fitted = self._attributes()
+        _check_entries("dual_coef_", len(fitted.machines) * len(fitted.vectors))
+        return [_spread_out(machine.terms, len(fitted.vectors)) for machine in fitted.machines]
 
     @property
     def coef_(self) -> "list[Any]":
         """Each linear machine's weights, in the caller's units: a list, or a dict for dict rows."""
-        predictor = self._fitted(AttributeError)
-        if predictor.kernel.kind != "linear":
+        fitted = self._attributes()
+        if not fitted.kernel.is_dot_product:
             raise AttributeError('only a model with kernel="linear" has coef_')
-        table, names, divisor = predictor.table(), predictor.features.names or [], predictor.features.divisor
-        rows = [dict(w if isinstance(table, _Sparse) else enumerate(w)) for w in table.points]
-        if predictor.features.named:
-            return [{names[k]: v / divisor[k] for k, v in w.items() if v} for w in rows]
-        return [[w.get(k, 0.0) / d for k, d in enumerate(divisor)] for w in rows]
+        return _coefficients(fitted)
 
     @property
-    def intercept_(self) -> "_Vector":
+    def intercept_(self) -> "_Floats":
         """Each machine's bias. With the linear kernel, the score is coef_ . x + intercept_."""
-        predictor = self._fitted(AttributeError)
-        features = predictor.features
-        if predictor.kernel.kind == "linear":
-            origin = {name: 0.0 for name in features.columns} if features.named else [0.0] * features.width
-            return next(predictor.scores([origin]))
-        return [machine.bias for machine in predictor.machines]
+        fitted = self._attributes()
+        if not fitted.kernel.is_dot_product:
+            return [machine.bias for machine in fitted.machines]
+        at_origin = fitted.scorer.values({})
+        return [machine.score(at_origin) for machine in fitted.scorer.machines]
 
-    def _kind(self) -> "type[SVC | SVR | OneClassSVM]":
-        return SVC if isinstance(self, SVC) else SVR if isinstance(self, SVR) else OneClassSVM
+    @property
+    def gamma_(self) -> float:
+        """The number that gamma came to."""
+        return self._attributes().kernel.gamma
 
-    def _settings(self) -> "_Record":
-        return {name: _checked(name, value) for name, value in self.get_params().items()}
+    @property
+    def n_iter_(self) -> int:
+        """Pair steps, over all the machines."""
+        return self._attributes().summary.steps
 
-    def _takes_any_rows(self) -> bool:
-        return callable(self.kernel) and not self.scale
+    @property
+    def gap_(self) -> float:
+        """The largest KKT violation left in any machine."""
+        return self._attributes().summary.gap
 
-    def _fitted(self, problem: "type[Exception]" = ValueError) -> _Predictor:
-        if not hasattr(self, "_predictor"):
-            raise problem(f"this {type(self).__name__} is not fitted yet; call fit first")
-        return self._predictor
+    @property
+    def converged_(self) -> bool:
+        """Whether gap_ is within tol."""
+        return self._attributes().summary.converged
 
-    def _read_targets(self, y: "Any", weights: "_Vector") -> "tuple[Sequence[Any], _Vector]":
-        """Return y, checked, and the weights, which are zero for each row to leave out."""
-        return [0.0] * len(weights), weights
+    @property
+    def cv_results_(self) -> "_Results":
+        """After tune, each candidate's parameters and score, the best first."""
+        return [(dict(candidate), merit) for candidate, merit in self._attributes().summary.cv_results]
 
-    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
-        """Solve the model's problems. The machines' terms number the examples."""
-        raise NotImplementedError
+    def _task(self) -> _Task:
+        """Check the parameters, and return all that the code above needs to know of this model."""
+        return self._TASK(_Settings({name: getattr(self, name) for name in self._PARAMETERS if name != "verbose"}))
 
-    def _answers(self, scores: "Iterable[_Vector]") -> "list[Any]":
-        """Turn each row's scores, one from each machine, into its prediction."""
-        return [row[0] for row in scores]
+    def _require_fit(self, error: "type[Exception]" = ValueError) -> _Fitted:
+        if self._fitted is None:
+            raise error(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return self._fitted
 
-    def _train(self, training: _Training, weights: "_Vector") -> "dict[int, float]":
-        """Fit with these weights, which may be zero. Return the last machine's scores, less its bias, by row."""
-        examples, run = training.examples, _Run(self, _machine_count(len(training.tables)))
-        machines = self._machines(training, weights, run)
-        used = {i for machine in machines for i, _ in machine.terms}
-        support = [i for group in examples.groups for i in group if i in used]
-        position = {i: j for j, i in enumerate(support)}
-        for machine in machines:
-            machine.terms = [(position[i], beta) for i, beta in machine.terms]
-        vectors = [list(examples.rows[i]) if examples.features.form == "list" else examples.rows[i] for i in support]
-        predictor = _Predictor(training.features, training.kernel, vectors, machines)
-        run.report(run.total, 0, run.gap)
-        self._install(predictor, examples.classes, [examples.numbers[i] for i in support])
-        self.n_iter_, self.gap_, self.converged_ = run.steps, run.gap, run.gap <= float(self.tol)
-        return run.sums
+    def _attributes(self) -> _Fitted:
+        return self._require_fit(AttributeError)
 
-    def _install(self, predictor: _Predictor, classes: "list[Any]", support: "list[int]") -> None:
-        self._fitted_with, self._predictor = self._settings(), predictor
-        self.support_, self.cv_results_ = support, []
-        self.n_features_in_, self.gamma_ = len(predictor.features.shift), predictor.kernel.gamma
-        if isinstance(self, SVC):
-            self.classes_ = classes
+    def _predict(self, X: "_Rows") -> "list[Any]":
+        fitted = self._require_fit()
+        return fitted.apply(X, fitted.task.answer)
 
-
-def _accuracy(true: "Sequence[Any]", predicted: "Sequence[Any]", weights: "_Vector") -> float:
-    return _dot(weights, [float(t == p) for t, p in zip(true, predicted)]) / _dot(weights, [1.0] * len(weights))
+    def _merit(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights") -> float:
+        task = self._require_fit().task
+        predicted = self._predict(X)
+        true = task.read_y(y) or []
+        weights = [1.0] * len(predicted) if sample_weight is None else _read_weights(sample_weight)
+        _check_length(true, "y", len(predicted))
+        _check_length(weights, "sample_weight", len(predicted))
+        return task.merit(true, predicted, weights)
 
 
-def _r_squared(true: "Sequence[float]", predicted: "Sequence[float]", weights: "_Vector") -> float:
-    mean = true[0] + _dot(weights, [t - true[0] for t in true]) / sum(weights)
-    missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
-    spread = _dot(weights, [(t - mean) * (t - mean) for t in true])
-    return 1 - missed / spread if spread else float(not missed)
+def _check_entries(name: str, entries: float) -> None:
+    if entries > _MOST_ENTRIES:
+        raise ValueError(
+            f"{name} would have {entries:.0f} entries, over the limit of {_MOST_ENTRIES}; each machine's own "
+            'coefficients are its "terms" in json.loads(model.dumps())["machines"]'
+        )
+
+
+def _spread_out(terms: "_Terms", size: int) -> "_Floats":
+    values = [0.0] * size
+    for position, value in terms:
+        values[position] = value
+    return values
+
+
+def _count_by_class(fitted: _Fitted) -> "list[int]":
+    """Count each class's vectors. A vector's coefficient is positive where its class is the pair's later one."""
+    owners = {}
+    for (a, b), machine in zip(_pairs(len(fitted.classes)), fitted.machines):
+        for j, beta in machine.terms:
+            owners[j] = b if beta > 0 else a
+    counts = [0] * len(fitted.classes)
+    for owner in owners.values():
+        counts[owner] += 1
+    return counts
+
+
+def _coefficients(fitted: _Fitted) -> "list[Any]":
+    """Return each linear machine's w in the caller's units, written as the caller's rows are."""
+    schema = fitted.schema
+    scaling = fitted.scaling
+    if schema.form == _Dicts.form:
+        _check_entries("coef_", _size_of_ws(fitted.machines, scaling.filled(fitted.vectors), schema.width))
+    else:
+        _check_entries("coef_", len(fitted.machines) * schema.width)
+    ws: Iterable[_Terms] = [machine.w for machine in fitted.machines if machine.w is not None]
+    coefficients: list[Any] = []
+    for w in ws or _weight_vectors(scaling, fitted.vectors, fitted.machines, False):
+        unscaled = [(k, weight / scaling.divisor[k]) for k, weight in w]
+        if schema.form == _Lists.form:
+            coefficients.append(_spread_out(unscaled, schema.width))
+        else:
+            coefficients.append({(schema.names or [])[k]: weight for k, weight in unscaled})
+    return coefficients
+
+
+def _first_score(classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> float:
+    return machines[0].score(values)
 
 
 class SVC(_Model):
@@ -1511,23 +3439,47 @@ class SVC(_Model):
         C             the price of a margin violation. A row's bound is C * class weight * sample weight
         class_weight  a dict from label to weight, or "balanced" to make up for small classes
         probability   calibrate predict_proba. predict then gives the most probable class
+        random_state  an int deals other folds, for probabilities and tune. Either way the fit repeats
 
     >>> words = [{"free": 2, "money": 1}, {"free": 1}, {"lunch": 1}, {"lunch": 1, "today": 1}]
     >>> SVC(kernel="linear").fit(words, ["spam", "spam", "ham", "ham"]).predict([{"free": 1, "now": 1}])
     ['spam']
     """
 
-    _PARAMETERS = _Model._PARAMETERS + " C class_weight probability"
-    classes_: "list[Any]"
+    _TASK = _Classification
+    _PARAMETERS = _Model._PARAMETERS + ["C", "class_weight", "probability", "random_state"]
 
     def __init__(
-        self, *, C: float = 1.0, class_weight: "Mapping[Any, float] | str | None" = None, probability: bool = False,
-        kernel: "str | _Function" = "rbf", gamma: "str | float" = "scale", degree: int = 3, coef0: float = 0.0,
-        scale: bool = False, tol: float = 1e-3, max_iter: int = -1, cache_size: float = 200,
+        self,
+        *,
+        C: float = 1.0,
+        class_weight: "Mapping[Any, float] | str | None" = None,
+        probability: bool = False,
+        random_state: "int | None" = None,
+        kernel: "str | _Function" = "rbf",
+        gamma: "str | float" = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
         verbose: "_Verbose" = False,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
-        self.C, self.class_weight, self.probability = C, class_weight, probability
+        self.C = C
+        self.class_weight = class_weight
+        self.probability = probability
+        self.random_state = random_state
+
+    @property
+    def classes_(self) -> "list[Any]":
+        """The labels, in ascending order."""
+        return self._attributes().classes[:]
+
+    def predict(self, X: "_Rows") -> "list[Any]":
+        """Return each row's label."""
+        return self._predict(X)
 
     def decision_function(self, X: "_Rows") -> "list[Any]":
         """With two classes, return a score for each row: zero or more means classes_[1].
@@ -1535,102 +3487,21 @@ class SVC(_Model):
         With more, return a list for each row: the votes that each class won, plus less than a
         third of a vote from its summed scores, which settles ties.
         """
-        return [self._votes(row) if len(row) > 1 else row[0] for row in self._fitted().scores(X)]
+        fitted = self._require_fit()
+        if len(fitted.classes) == 2:
+            return fitted.apply(X, _first_score)
+        return fitted.apply(X, lambda classes, machines, values: _votes(machines, values, len(classes)))
 
     def predict_proba(self, X: "_Rows") -> "_Matrix":
         """Return each row's probabilities, in the order of classes_."""
-        if not self._fitted().machines[0].sigmoid:
+        fitted = self._require_fit()
+        if not fitted.task.settings.probability:
             raise ValueError("predict_proba needs a model that was fitted with probability=True")
-        return [self._chances(row) for row in self._predictor.scores(X)]
-
-    def predict(self, X: "_Rows") -> "list[Any]":
-        """Return each row's label."""
-        return self._answers(self._fitted().scores(X))
+        return fitted.apply(X, lambda classes, machines, values: _probabilities(machines, values, len(classes)))
 
     def score(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights" = None) -> float:
         """Return the share of rows that predict gets right."""
-        predicted = self.predict(X)
-        weights, true = _read_weights(sample_weight, len(predicted)), _read_labels(y, "y", len(predicted))
-        if isinstance(true[0], str) != isinstance(predicted[0], str):
-            raise TypeError(f"y[0] is {_show(true[0])}, but the classes are {_show(self.classes_)}")
-        return _accuracy(true, predicted, weights)
-
-    def _answers(self, scores: "Iterable[_Vector]") -> "list[Any]":
-        calibrated = self._predictor.machines[0].sigmoid
-        if len(self.classes_) == 2 and not calibrated:
-            return [self.classes_[1 if row[0] >= 0 else 0] for row in scores]
-        return [self.classes_[row.index(max(row))] for row in map(self._chances if calibrated else self._votes, scores)]
-
-    def _votes(self, scores: "_Vector") -> "_Vector":
-        votes, sums = [0] * len(self.classes_), [0.0] * len(self.classes_)
-        for (a, b), score in zip(_pairs(len(votes)), scores):
-            votes[b if score > 0 else a] += 1
-            sums[a] -= score
-            sums[b] += score
-        return [vote + s / (3 * (abs(s) + 1)) for vote, s in zip(votes, sums)]
-
-    def _chances(self, scores: "_Vector") -> "_Vector":
-        sigmoids = [machine.sigmoid for machine in self._predictor.machines if machine.sigmoid]
-        return _couple([_logistic(A * score + B) for (A, B), score in zip(sigmoids, scores)], len(self.classes_))
-
-    def _read_targets(self, y: "Any", weights: "_Vector") -> "tuple[Sequence[Any], _Vector]":
-        labels, given = _read_labels(y, "y", len(weights)), self.class_weight
-        if isinstance(given, dict):
-            known = set(labels)
-            for label in given:
-                if label not in known:
-                    raise ValueError(f"class_weight has the key {label!r}, but y has {_show(sorted(known))}")
-            weights = [weight if given.get(label, 1) else 0.0 for label, weight in zip(labels, weights)]
-        classes = {label for label, weight in zip(labels, weights) if weight}
-        if len(classes) < 2:
-            raise ValueError(f"y needs two classes of non-zero weight, but has {list(classes)}; see OneClassSVM")
-        if len(classes) > _MOST_CLASSES:
-            raise ValueError(f"y has {len(classes)} classes, over the limit of {_MOST_CLASSES}; for numbers, use SVR")
-        return labels, weights
-
-    def _weighted(self, examples: _Examples, weights: "_Vector") -> "_Vector":
-        """Multiply the rows' weights by their classes' weights."""
-        factors = self.class_weight if isinstance(self.class_weight, dict) else {}
-        if self.class_weight == "balanced":
-            counts = [sum([weights[i] > 0 for i in group]) for group in examples.groups]
-            mean = sum(counts) / sum(map(bool, counts))
-            factors = {label: mean / count for label, count in zip(examples.classes, counts) if count}
-        return [weight * float(factors.get(label, 1.0)) for label, weight in zip(examples.y, weights)]
-
-    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
-        groups, machines, C = training.examples.groups, [], float(self.C)
-        weights = self._weighted(training.examples, weights)
-        for a, b in _pairs(len(groups)):
-            y = [-1.0] * len(groups[a]) + [1.0] * len(groups[b])
-            low = [-C * weights[i] for i in groups[a]] + [0.0] * len(groups[b])
-            high = [0.0] * len(groups[a]) + [C * weights[i] for i in groups[b]]
-            solver = training.solver((a, b))
-            solver.start(y, low, high)
-            machines.append(run.machine(solver, groups[a] + groups[b]))
-            if self.probability:
-                machines[-1].sigmoid = self._calibrate(solver, run)
-        return machines
-
-    def _calibrate(self, solver: _Solver, run: _Run) -> "_Vector":
-        """Fit a solved machine's sigmoid, on scores that each row got while it was held out.
-
-        To hold a row out, close its box. The error cache goes on tracking its score.
-        """
-        y, low, high, bias = solver.targets, solver.problem.low, solver.problem.high, _bias(solver.problem)
-        scores = [e + t + bias for e, t in zip(solver.problem.E, y)]
-        sides = [[i for i, bound in enumerate(bounds) if bound] for bounds in (low, high)]
-        if min(map(len, sides)) >= 5:  # A smaller class can spare no row, so its training scores must do.
-            tol = max(self.tol, min(_moments(scores, len(scores))[1], 1.0) / 10)  # A sigmoid needs no more digits.
-            for fold in _folds(sides, 5):
-                solver.start(y, _without(low, fold), _without(high, fold))
-                run.solve(solver, tol)
-                bias = _bias(solver.problem)
-                for i in fold:
-                    scores[i] = solver.problem.E[i] + y[i] + bias
-        rows = sides[0] + sides[1]
-        if not rows:
-            return [0.0, 0.0]
-        return _fit_sigmoid([scores[i] for i in rows], [y[i] for i in rows], [high[i] - low[i] for i in rows])
+        return self._merit(X, y, sample_weight)
 
 
 class SVR(_Model):
@@ -1646,43 +3517,35 @@ class SVR(_Model):
     21.0
     """
 
-    _PARAMETERS = _Model._PARAMETERS + " C epsilon"
+    _TASK = _Regression
+    _PARAMETERS = _Model._PARAMETERS + ["C", "epsilon"]
 
     def __init__(
-        self, *, C: float = 1.0, epsilon: float = 0.1,
-        kernel: "str | _Function" = "rbf", gamma: "str | float" = "scale", degree: int = 3, coef0: float = 0.0,
-        scale: bool = False, tol: float = 1e-3, max_iter: int = -1, cache_size: float = 200,
+        self,
+        *,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        kernel: "str | _Function" = "rbf",
+        gamma: "str | float" = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
         verbose: "_Verbose" = False,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
-        self.C, self.epsilon = C, epsilon
+        self.C = C
+        self.epsilon = epsilon
 
-    def predict(self, X: "_Rows") -> "_Vector":
+    def predict(self, X: "_Rows") -> "_Floats":
         """Return each row's predicted value."""
-        return self._answers(self._fitted().scores(X))
+        return self._predict(X)
 
     def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
         """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
-        predicted = self.predict(X)
-        true, weights = self._read_targets(y, _read_weights(sample_weight, len(predicted)))
-        return _r_squared(true, predicted, weights)
-
-    def _read_targets(self, y: "Any", weights: "_Vector") -> "tuple[Sequence[Any], _Vector]":
-        return _reals(_listed(y, "y", len(weights)), "y"), weights
-
-    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
-        """Give each row two multipliers: one pulls its score up to y - epsilon, one down to y + epsilon."""
-        y, zeros = training.examples.y, [0.0] * len(weights)
-        present = [value for value, weight in zip(y, weights) if weight]
-        mean, spread = _moments(present, len(present))
-        unit = (spread or 1.0) if self.scale else 1.0  # Scaling C and epsilon does what scaling y would.
-        C, epsilon = float(self.C) * unit, float(self.epsilon) * unit
-        targets = [value - mean - epsilon for value in y] + [value - mean + epsilon for value in y]
-        solver = training.solver((0,), copies=2)
-        solver.start(targets, zeros + [-C * w for w in weights], [C * w for w in weights] + zeros)
-        machine = run.machine(solver, training.examples.groups[0], min(unit, spread or 1.0))
-        machine.bias += mean
-        return [machine]
+        return self._merit(X, y, sample_weight)
 
 
 class OneClassSVM(_Model):
@@ -1690,43 +3553,141 @@ class OneClassSVM(_Model):
 
         nu  at most this share of the training rows, by weight, is flagged; at least as much supports the boundary
 
+    It separates the rows from the origin, so scale=True centres them only for the RBF kernel.
+
     >>> OneClassSVM(nu=0.1, gamma=0.1).fit([[0], [1], [2], [3], [4]]).predict([[2], [9]])
     [1, -1]
     """
 
-    _PARAMETERS = _Model._PARAMETERS + " nu"
+    _TASK = _Novelty
+    _PARAMETERS = _Model._PARAMETERS + ["nu"]
 
     def __init__(
-        self, *, nu: float = 0.5,
-        kernel: "str | _Function" = "rbf", gamma: "str | float" = "scale", degree: int = 3, coef0: float = 0.0,
-        scale: bool = False, tol: float = 1e-3, max_iter: int = -1, cache_size: float = 200,
+        self,
+        *,
+        nu: float = 0.5,
+        kernel: "str | _Function" = "rbf",
+        gamma: "str | float" = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
         verbose: "_Verbose" = False,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
         self.nu = nu
 
-    def decision_function(self, X: "_Rows") -> "_Vector":
-        """Return a score for each row: zero or more inside the boundary, negative outside."""
-        return self._answers(self._fitted().scores(X))
-
     def predict(self, X: "_Rows") -> "list[int]":
         """Return +1 for each row that is like the training rows, and -1 for each that is novel."""
-        return [1 if score >= 0 else -1 for score in self.decision_function(X)]
+        return self._predict(X)
 
-    def _machines(self, training: _Training, weights: "_Vector", run: _Run) -> "list[_Machine]":
-        """The targets are 0, the boxes are [0, weight], and the multipliers sum to nu times the weights."""
-        solver, zeros = training.solver((0,)), [0.0] * len(weights)
-        solver.start(zeros, zeros, weights, float(self.nu) * sum(weights))
-        size = max(map(abs, solver.problem.E)) or 1.0
-        machine = run.machine(solver, training.examples.groups[0], min(size, 1.0))
-        # Rows on the boundary score 0, give or take the gap and rounding. Make them all inliers.
-        machine.bias += min(_gap(solver.problem), solver.tol) + 256 * _EPS * size + 4 * solver.drift
-        return [machine]
+    def decision_function(self, X: "_Rows") -> "_Floats":
+        """Return a score for each row: zero or more inside the boundary, negative outside."""
+        return self._require_fit().apply(X, _first_score)
+
+
+_MODELS: "dict[str, type[SVC | SVR | OneClassSVM]]" = {"SVC": SVC, "SVR": SVR, "OneClassSVM": OneClassSVM}
+
+
+def load(path: "_Path", kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
+    """Read the model that `save` wrote. A model with a kernel function needs that function again."""
+    with open(path, "rb") as file:
+        try:
+            _check_size(os.stat(path)[6])  # MicroPython's result has no names, and this is st_size.
+            return loads(file.read(), kernel)
+        except ValueError as error:
+            message = f"{path!s}: {error}"
+    raise ValueError(message)
+
+
+def loads(text: "str | bytes", kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
+    """Read the model that `dumps` wrote. It runs no code, and raises ValueError for any flaw.
+
+    The text is one JSON object, of at most 1 GiB. Keys other than these are ignored, and those
+    in brackets may be left out.
+
+        format, version  "smo-svm" and 1
+        type             "SVC", "SVR" or "OneClassSVM"
+        parameters       those of the fit; one left out has its default. A kernel function is null,
+                         and a class_weight dict is a list of [label, weight]
+        gamma            the number that gamma came to
+        form             of the rows: "list", "dict", "table" (dicts that must have exactly the
+                         names) or, for a kernel function, "any"
+        names            the columns' names; null for lists, unless a frame or a namedtuple gave them
+        (required)       for "dict": the columns that a row must have. With this key, a row with
+                         an unknown name is refused too
+        shift, divisor   a number for each column
+        classes          the labels in ascending order; [] unless the type is "SVC"
+        vectors          the support vectors, unscaled: lists of numbers or, for "dict" and
+                         "table", lists of [column, value] with the columns counted from 0
+        support          their row numbers in the training data, or null if they are not its rows
+        machines         one, or one for each pair of classes (0, 1), (0, 2), ..., (1, 2), ...:
+            terms            a list of [position in vectors, coefficient]
+            bias             a number
+            sigmoid          [A, B] if the parameter probability is true, otherwise null
+            (weights)        for the linear kernel, in all machines or none: the sum of coefficient *
+                             scaled vector, as a list of [column, weight]. It is used in place of
+                             the terms, whose sum can lose its digits
+        steps, gap, converged, cv_results
+                         n_iter_, gap_ (null if unknown), converged_ and cv_results_
+        (metadata)       an object of the caller's own
+
+    To predict, turn each value of the row and of the vectors into (value - shift) / divisor. An
+    absent name has the value 0, and a new name is a column of its own, with shift 0 and divisor 1.
+    A machine's score is bias + the sum of coefficient * K(vector, row). That is the result of SVR,
+    and of OneClassSVM's decision_function. For SVC a positive score favours the pair's later
+    class, with the probability 1 / (1 + exp(-(A score + B))); _votes and _couple show how the
+    pairs combine.
+
+    A Python with 32-bit floats refuses a model whose scores it would get wrong by a hundredth or so.
+    """
+    if not isinstance(text, (str, bytes)):
+        raise TypeError(f"loads needs the text of a model, not {_show(text)}")
+    if not (kernel is None or callable(kernel)):
+        raise TypeError(f"kernel is {_show(kernel)}; it must be a function of two rows")
+    _check_size(len(text))
+    document = None
+    try:
+        document = json.loads(text)
+        return _model_from(document, kernel)
+    except RuntimeError:  # RecursionError, where there is one
+        message = "it is nested too deeply"
+    except (ValueError, TypeError) as error:
+        message = str(error) if document else f"it is cut short, or is not a model in JSON ({error})"
+    raise ValueError(f"cannot load the model: {message}")
+
+
+def _model_from(document: "Any", function: "_Function | None") -> "SVC | SVR | OneClassSVM":
+    kind = _read_header(document)
+    _require(kind in _MODELS, f'"type" must be one of {sorted(_MODELS)}')
+    model = _MODELS[kind]()
+    model.set_params(**_read_parameters(_field(document, "parameters", (dict,)), function))
+    _require(model.kernel is not None, "it was trained with a kernel function; pass that again, as kernel=")
+    _require(function is None or callable(model.kernel), f"it has its own kernel, {model.kernel!r}; leave out kernel=")
+    model.metadata = _optional(document, "metadata", dict) or {}
+    model._fitted = _read_document(document, model._task(), function)
+    return model
 
 
 # ==================================================================================================
-# 10. Tuning
+# 13. Tuning
 # ==================================================================================================
+# A candidate is one choice of parameters, as a dict. Its merit is the score that tune reports for it.
+
+_GRID_STEP = 4.0  # from one value of C or gamma to the next; finer steps seldom find a better model
+_TIE_DIGITS = 12  # Merits that agree to this many decimals differ only by rounding.
+_USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
+
+# The first and last powers of _GRID_STEP for C and for gamma. RBF's span what Hsu, Chang and Lin
+# advise. The others stop sooner, since their fits grow slow, or meaningless, with large values.
+_GRID_POWERS: "dict[type[_Kernel], dict[str, tuple[int, int]]]" = {
+    _Gaussian: {"C": (-2, 7), "gamma": (-6, 3)},
+    _Polynomial: {"C": (-2, 4), "gamma": (-3, 0)},
+    _Sigmoid: {"C": (-2, 4), "gamma": (-3, 0)},
+}
+_OTHER_POWERS = {"C": (-3, 5)}
 
 
 def tune(
@@ -1751,7 +3712,7 @@ def tune(
     map     pass pool.map to spread the work over processes
 
     The result's cv_results_ lists (parameters, score), best first, and the smoother model first on
-    a tie. A point that could not be solved comes last, with the score None.
+    a tie. Parameters that rounding or overflow defeated come last, with the score None.
 
     Hsu, Chang and Lin, "A Practical Guide to Support Vector Classification" (2003).
 
@@ -1759,411 +3720,187 @@ def tune(
     >>> tune(SVC(C=10), X, y, grid={"kernel": ["linear", "rbf"]}).kernel
     'rbf'
     """
+    _check_tuning(model, score)
+    task = model._task()
+    verbose = _checked("verbose", model.verbose)
+    examples = task.read(X, y, sample_weight)
+    count = len(examples.rows)
+    _demand(_plain(folds) in range(2, count + 1), "folds", folds, f"from 2 to the number of rows, {count}")
+    _, gammas = _learn_scaling(examples, task.settings.scale, True)
+    candidates = (
+        _default_candidates(task, examples, gammas["scale"]) if grid is None else _candidates(grid, task.settings)
+    )
+    tasks = [_varied(model, candidate)._task() for candidate in candidates]
+    for varied in tasks:
+        _check_candidate(task, varied, examples)
+
+    dealt = _folds(task.groups(examples.y), int(folds), task.settings.random_state)
+    outcomes = _cross_validate(tasks, examples, dealt, verbose, map)
+    merits = [_merit(task, examples, outcome, score) for outcome in outcomes]
+    order = sorted(range(len(tasks)), key=lambda k: _rank(merits[k], tasks[k].settings, gammas) + (k,))
+    first = order[0]
+    if merits[first] is None:
+        raise ValueError(f"no point of the grid could be solved: {outcomes[first]}")
+    best = _varied(model, candidates[first])
+    best.metadata = dict(model.metadata)
+    best._fitted = _fit(tasks[first], examples, verbose, [(candidates[k], merits[k]) for k in order])
+    return best
+
+
+def _check_tuning(model: _Model, score: object) -> None:
     if not isinstance(model, (SVC, SVR)):
         raise TypeError(f"tune needs smo's own SVC or SVR, whose answers it can score, not {_show(model)}")
     if not (score is None or callable(score)):
         raise TypeError(f"score is {_show(score)}; it must be a function of the true and the predicted values")
-    model._settings()
-    examples = _Examples(model, X, y, sample_weight)
-    if _plain(folds) not in range(2, len(examples.rows) + 1):
-        raise ValueError(f"folds is {_show(folds)}; it must be from 2 to the number of rows, {len(examples.rows)}")
-    _, gammas = examples.features.learn(examples.rows, model.scale, False)
-    points = _default_points(model, examples, gammas["scale"]) if grid is None else _grid_points(model, grid)
-    weights = model._weighted(examples, examples.weights) if isinstance(model, SVC) else examples.weights
-    measure = _accuracy if isinstance(model, SVC) else _r_squared
-
-    results: list[tuple[_Record, float | None]] = []
-    outcomes = _cross_validate(model, examples, points, _folds(examples.groups, int(folds)), map)
-    for point, predicted in zip(points, outcomes):
-        if isinstance(predicted, str):
-            results.append((point, None))
-        else:
-            value = score(examples.y[:], predicted) if score else measure(examples.y, predicted, weights)
-            results.append((point, _real(value, "the result of score")))
-
-    def rank(k: int) -> "tuple[float, ...]":
-        (point, value), own = results[k], _varied(model, results[k][0])
-        gamma = gammas.get(own.gamma, own.gamma)
-        return inf if value is None else -round(value, 12), point.get("C", model.C), gamma, own.degree, k
-
-    results = [results[k] for k in sorted(range(len(results)), key=rank)]
-    if results[0][1] is None:
-        raise ValueError(f"no point of the grid could be solved: {outcomes[0]}")
-    best = _varied(model, results[0][0])
-    best._train(_Training(best, examples, examples.rows), examples.weights)
-    best.cv_results_ = results
-    best.metadata = dict(model.metadata)
-    return best
 
 
-def _varied(model: "_M", point: "_Record") -> "_M":
-    return type(model)(**model.get_params()).set_params(**point)
+def _varied(model: "_M", candidate: "_Record") -> "_M":
+    return type(model)(**model.get_params()).set_params(**candidate)
 
 
-def _grid_points(model: _Model, grid: "Mapping[str, Iterable[Any]]") -> "list[_Record]":
-    if not isinstance(grid, dict):
+def _candidates(grid: "Mapping[str, Iterable[Any]]", settings: _Settings) -> "list[_Record]":
+    """Return every combination of a grid's values."""
+    if not hasattr(grid, "items"):
         raise TypeError(f"grid is {_show(grid)}; it must be a dict of lists")
-    points: list[_Record] = [{}]
+    candidates: list[_Record] = [{}]
     for name in sorted(grid):
-        _varied(model, {name: None})  # Refuses an unknown name.
-        values = [_checked(name, value) for value in _listed(grid[name], f"grid[{name!r}]")]
+        if name not in settings.parameters:
+            raise ValueError(f"the model has no parameter {name!r} to tune; it has {' '.join(settings.parameters)}")
+        values = [_checked(name, value) for value in _iterate(grid[name], f"grid[{name!r}]")]
         if not values:
             raise ValueError(f"grid[{name!r}] has no values")
-        points = [dict(point, **{name: value}) for point in points for value in values]
-    return points
+        candidates = [dict(candidate, **{name: value}) for candidate in candidates for value in values]
+    return candidates
 
 
-def _default_points(model: "SVC | SVR", examples: _Examples, gamma: float) -> "list[_Record]":
-    """Return powers of 4 around the values that suit the data's units, and the model's own settings."""
+def _default_candidates(task: _Task, examples: _Examples, gamma: float) -> "list[_Record]":
+    """Return a grid around the values that suit the data's units, and the model's own settings."""
+    settings = task.settings
+    kernel = settings.make_kernel(gamma)
+    units = {"C": 1.0, "gamma": gamma}
+    grid = {}
+    if "epsilon" in settings.parameters and not settings.scale:  # Both it and C are then in y's units.
+        units["C"] = _moments(examples.y)[1] or 1.0
+        grid["epsilon"] = [_USUAL_EPSILON * units["C"] if settings.epsilon == _USUAL_EPSILON else settings.epsilon]
+    if kernel.is_dot_product:  # It has no gamma to absorb the features' units, so C must.
+        units["C"] *= gamma
+    for name, (first, last) in _GRID_POWERS.get(type(kernel), _OTHER_POWERS).items():
+        grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
+    candidates = _candidates(grid, settings)
+    own = {name: settings.parameters[name] for name in grid}
+    return candidates if own in candidates else candidates + [own]
 
-    def powers(unit: float, first: int, last: int) -> "_Vector":
-        return [unit * 4.0**power for power in range(first, last + 1)]
 
-    grid, C = {}, 1.0
-    if isinstance(model, SVR) and not model.scale:
-        C = _moments(examples.y, len(examples.y))[1] or 1.0
-        grid["epsilon"] = [0.1 * C if model.epsilon == 0.1 else model.epsilon]  # The default knows no units.
-    if model.kernel == "rbf":
-        grid.update(C=powers(C, -2, 7), gamma=powers(gamma, -6, 3))
-    elif model.kernel in ("poly", "sigmoid"):
-        grid.update(C=powers(C, -2, 4), gamma=powers(gamma, -3, 0))
-    else:  # A linear kernel has no gamma to absorb the features' units, so C must.
-        grid.update(C=powers(C * gamma if model.kernel == "linear" else C, -3, 5))
-    points, own = _grid_points(model, grid), {name: _checked(name, getattr(model, name)) for name in grid}
-    return points if own in points else points + [own]
+def _check_candidate(task: _Task, varied: _Task, examples: _Examples) -> None:
+    """Refuse a candidate that would read the rows differently from the model that it varies."""
+    before, after = task.settings, varied.settings
+    if callable(before.kernel) != callable(after.kernel) or before.takes_any_rows() != after.takes_any_rows():
+        raise ValueError("the grid cannot switch to or from a kernel function, or switch scale under one")
+    if before.class_weight != after.class_weight and varied.unwanted(examples.y):
+        raise ValueError("a class_weight in the grid cannot be 0, since every point is scored on the same rows")
+
+
+def _merit(
+    task: _Task, examples: _Examples, outcome: "_Predictions", score: "Callable[[list[Any], list[Any]], float] | None"
+) -> "float | None":
+    if isinstance(outcome, _Unsolvable):
+        return None
+    if score is None:
+        return _real(task.merit(examples.y, outcome, task.weights(examples)), "the score")
+    return _real(score(examples.y[:], outcome), "the result of score")
+
+
+def _rank(merit: "float | None", settings: _Settings, gammas: "dict[str, float]") -> "tuple[float, ...]":
+    """Return a key that sorts the better candidate first, and on a tie the smoother."""
+    loss = inf if merit is None else -round(merit, _TIE_DIGITS)
+    return loss, settings.C, settings.gamma_in(gammas), settings.degree
+
+
+def _families(tasks: "list[_Task]") -> "list[list[int]]":
+    """Gather the positions of tasks that differ only in C, each family in order of C."""
+    families: dict[str, list[int]] = {}
+    for k, task in enumerate(tasks):
+        parameters = task.settings.parameters
+        families.setdefault(repr([parameters[name] for name in sorted(parameters) if name != "C"]), []).append(k)
+    return [sorted(family, key=lambda k: tasks[k].settings.C) for family in families.values()]
 
 
 def _cross_validate(
-    model: "SVC | SVR", examples: _Examples, points: "list[_Record]", folds: "list[list[int]]", map: "Any"
-) -> "list[Any]":
-    """Return each point's held-out predictions, or the message of the error that stopped it.
+    tasks: "list[_Task]",
+    examples: _Examples,
+    folds: "list[list[int]]",
+    verbose: "_Verbose",
+    map: "Callable[..., Iterable[Any]]",
+) -> "list[_Predictions]":
+    """Return each task's held-out predictions, or the error that stopped it. A family and a fold make one job."""
+    plan = [(family, fold) for family in _families(tasks) for fold in folds]
+    jobs = [([tasks[k] for k in family], examples, fold) for family, fold in plan]
+    predictions: list[list[Any]] = [[None] * len(examples.rows) for _ in tasks]
+    failures: dict[int, _Unsolvable] = {}
+    progress = {"done": 0, "total": len(tasks) * len(folds)}
+    _report(verbose, dict(progress), "{done} of {total} fits")
+    for (family, fold), outcomes in zip(plan, map(_run_job, jobs)):
+        for k, outcome in zip(family, outcomes):
+            if isinstance(outcome, _Unsolvable):
+                failures[k] = outcome
+            else:
+                for i, answer in zip(fold, outcome):
+                    predictions[k][i] = answer
+        progress["done"] += len(family)
+        _report(verbose, dict(progress), "{done} of {total} fits")
+    return [failures.get(k, answers) for k, answers in enumerate(predictions)]
 
-    Points that differ only in C make one job, and so do their folds if they have the same kernel.
+
+def _run_job(job: "tuple[list[_Task], _Examples, list[int]]") -> "list[_Predictions]":
+    """Train a family without the rows of one fold, and return each task's predictions for those rows."""
+    tasks, examples, fold = job
+    try:
+        training = tasks[0].prepare(examples.without(fold))
+        trained, failures = _train_family(tasks, training)
+        predictions = _predict_together(tasks[0], training, trained, [examples.rows[i] for i in fold])
+    except _Unsolvable as error:
+        return [_Unsolvable(str(error))] * len(tasks)  # A new one has no traceback to keep the training alive.
+    return [failures[k] if k in failures else predictions[k] for k in range(len(tasks))]
+
+
+def _train_family(
+    tasks: "list[_Task]", training: _Training
+) -> "tuple[dict[int, list[_Trained]], dict[int, _Unsolvable]]":
+    """Return the machines of the tasks that could be solved, and the errors of the others, by position.
+
+    Each C goes on from the solution of the one before, where the start cannot change the answer.
     """
-    families: dict[str, list[int]] = {}
-    for k, point in enumerate(points):
-        families.setdefault(repr([point[name] for name in sorted(point) if name != "C"]), []).append(k)
-    jobs, owners = [], []
-    for members in families.values():
-        fitter = _varied(model, points[members[0]]).set_params(verbose=False)
-        if "class_weight" in points[0] and not all(fitter._read_targets(examples.y, examples.weights)[1]):
-            raise ValueError("a class_weight in the grid cannot be 0, since every point is scored on the same rows")
-        if (callable(fitter.kernel), fitter._takes_any_rows()) != (callable(model.kernel), model._takes_any_rows()):
-            raise ValueError("the grid cannot switch to or from a kernel function, or switch scale under one")
-        same = not fitter.scale and (callable(fitter.kernel) or not isinstance(fitter.gamma, str))
-        for some in [folds] if same and fitter.kernel != "linear" else [[fold] for fold in folds]:
-            jobs.append((fitter, examples, [points[k].get("C", model.C) for k in members], some))
-            owners.append(members)
-    outcomes: list[Any] = [[None] * len(examples.rows) for _ in points]
-    done = 0
-    _report(model.verbose, {"done": done, "total": len(points) * len(folds)})
-    for job, members, answers in zip(jobs, owners, map(_run_job, jobs)):
-        for k, answer in zip(members, answers):
-            if isinstance(answer, str):
-                outcomes[k] = answer
-            elif not isinstance(outcomes[k], str):
-                for i, predicted in answer:
-                    outcomes[k][i] = predicted
-        done += len(members) * len(job[3])
-        _report(model.verbose, {"done": done, "total": len(points) * len(folds)})
-    return outcomes
+    solvers: dict[Sequence[int], _Solver] = {}
 
+    def resumed(groups: "Sequence[int]", copies: int) -> _Solver:
+        if groups not in solvers:
+            solvers[groups] = training.solver(groups, copies)
+        return solvers[groups]
 
-def _run_job(job: "tuple[SVC | SVR, _Examples, _Vector, list[list[int]]]") -> "list[Any]":
-    """Return, for each C, the (row, prediction) pairs of these folds, or an error's message."""
-    model, examples, Cs, folds = job
-    model, training = _varied(model, {}), None  # Threads must not share a model.
-    answers: list[Any] = [[] for _ in Cs]
-    order = sorted(range(len(Cs)), key=lambda k: Cs[k])
-    for fold in folds:
-        weights = _without(examples.weights, fold)
-        rows = [row for row, weight in zip(examples.rows, weights) if weight]
-        for k in [k for k in order if not isinstance(answers[k], str)]:
-            try:
-                training = training or _Training(model, examples, rows, resume=True)
-                sums = model.set_params(C=Cs[k])._train(training, weights)
-                machines = model._predictor.machines
-                if len(machines) == 1:  # Its solver has been tracking the held-out rows all along.
-                    answers[k] += zip(fold, model._answers([[sums[i] + machines[0].bias] for i in fold]))
-                else:
-                    answers[k] += zip(fold, model.predict([examples.rows[i] for i in fold]))
-            except ValueError as error:
-                answers[k], training = str(error), None
-    return answers
-
-
-# ==================================================================================================
-# 11. Model files
-# ==================================================================================================
-
-_FORMAT, _VERSION = "smo-svm", 1
-_MOST_BYTES = 2**30
-_MOST_DEPTH = 32
-
-
-def load(path: "_Path", kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
-    """Read the model that `save` wrote. A model with a kernel function needs that function again."""
-    with open(path, "rb") as file:
+    resume = training.kernel.is_convex() and tasks[0].settings.limit == inf
+    trained = {}
+    failures = {}
+    for k, task in enumerate(tasks):
         try:
-            _check_size(os.stat(path)[6])
-            return loads(file.read(), kernel)
-        except ValueError as error:
-            message = f"{path}: {error}"
-    raise ValueError(message)
+            trained[k] = task.train(training, resumed if resume else training.solver, _Progress(False, 0))
+        except _Unsolvable as error:
+            failures[k] = _Unsolvable(str(error))
+            solvers.clear()
+    return trained, failures
 
 
-def loads(text: "str | bytes", kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
-    """Read the model that `dumps` wrote. It runs no code, and raises ValueError for any flaw.
-
-    The text is one JSON object, of at most 1 GiB. Keys other than these are ignored.
-
-        format, version  "smo-svm" and 1
-        type             "SVC", "SVR" or "OneClassSVM"
-        parameters       those of the fit; one left out has its default. A kernel function is null,
-                         and a class_weight dict is a list of [label, weight]
-        gamma            the number that gamma came to
-        form             of the rows: "list", "dict", "table" (dicts that must have exactly the
-                         names) or, for a kernel function, "any"
-        names            the columns' names; null for lists, unless they came from a frame
-        shift, divisor   a number for each column
-        classes          the labels in ascending order; [] unless the type is "SVC"
-        vectors          the support vectors, unscaled: lists of numbers or, for "dict" and
-                         "table", lists of [column, value] with the columns counted from 0
-        support          their row numbers in the training data
-        machines         one, or one for each pair of classes (0, 1), (0, 2), ..., (1, 2), ...:
-            terms            a list of [position in vectors, coefficient]
-            bias             a number
-            sigmoid          [A, B] if the parameter probability is true, otherwise null
-        steps, gap, converged, cv_results
-                         n_iter_, gap_ (null if unknown), converged_ and cv_results_
-
-    To predict, turn each value of the row and of the vectors into (value - shift) / divisor. An
-    absent name has the value 0, and a new name is a column of its own, with shift 0 and divisor 1.
-    A machine's score is bias + the sum of coefficient * K(vector, row). That is the result of SVR,
-    and of OneClassSVM's decision_function. For SVC a positive score favours the pair's later
-    class, with the probability 1 / (1 + exp(-(A score + B))); SVC.decision_function and _couple
-    show how the pairs combine.
-    """
-    if not isinstance(text, (str, bytes)):
-        raise TypeError(f"loads needs the text of a model, not {_show(text)}")
-    if not (kernel is None or callable(kernel)):
-        raise TypeError(f"kernel is {_show(kernel)}; it must be a function of two rows")
-    _check_size(len(text))
-    document = None
-    try:
-        document = json.loads(text)
-        return _from_document(document, kernel)
-    except RuntimeError:  # RecursionError, where there is one
-        message = "it is nested too deeply"
-    except (ValueError, TypeError) as error:
-        message = str(error) if document else f"it is cut short, or is not a model in JSON ({error})"
-    raise ValueError(f"cannot load the model: {message}")
-
-
-def _check_size(size: int) -> None:
-    if size > _MOST_BYTES:
-        raise ValueError(f"the model takes {size} bytes, over the limit of {_MOST_BYTES}")
-
-
-def _flaw(value: "Any", depth: int = 0) -> str:
-    """Say where a value holds something that JSON would not keep, or return "" if nowhere."""
-    kind = type(value)
-    if value is None or kind in (str, int, bool) or (kind is float and isfinite(value)):
-        return ""
-    if depth > _MOST_DEPTH:
-        return " is nested too deeply"
-    if not (kind is list or (kind is dict and set(map(type, value)) <= {str})):
-        return f" is {_show(value)}"
-    for key, item in enumerate(value) if kind is list else value.items():
-        flaw = _flaw(item, depth + 1)
-        if flaw:
-            return f"[{_show(key)}]{flaw}"
-    return ""
-
-
-def _written(parameters: "_Record") -> "_Record":
-    """Return parameters as the file holds them."""
-    written: _Record = {
-        name: None if callable(value) else value for name, value in parameters.items() if name != "verbose"
-    }
-    if isinstance(written.get("class_weight"), dict):
-        written["class_weight"] = sorted([list(item) for item in written["class_weight"].items()])
-    return written
-
-
-def _dumps(model: _Model) -> str:
-    predictor = model._fitted()
-    features, vectors = predictor.features, predictor.vectors
-    if features.named:
-        vectors = [sorted([[features.columns[name], v] for name, v in row.items()]) for row in vectors]
-    document = {
-        "format": _FORMAT,
-        "version": _VERSION,
-        "type": model._kind().__name__,
-        "parameters": _written(model._fitted_with),
-        "gamma": predictor.kernel.gamma,
-        "form": features.form,
-        "names": features.names,
-        "shift": features.shift,
-        "divisor": features.divisor,
-        "classes": getattr(model, "classes_", []),
-        "vectors": vectors,
-        "support": model.support_,
-        "machines": [
-            {"terms": [list(term) for term in machine.terms], "bias": machine.bias, "sigmoid": machine.sigmoid}
-            for machine in predictor.machines
-        ],
-        "steps": model.n_iter_,
-        "gap": model.gap_ if isfinite(model.gap_) else None,
-        "converged": model.converged_,
-        "cv_results": [[_written(point), score] for point, score in model.cv_results_],
-    }
-    if model.metadata:
-        document["metadata"] = model.metadata
-    flaw = _flaw(document)
-    if flaw:
-        raise ValueError(f"model{flaw}, which JSON would change; use lists, strings and numbers as rows")
-    # MicroPython always writes plain UTF-8, and misreads the escapes for characters such as emoji.
-    options: _Record = {} if _MICROPYTHON else {"ensure_ascii": False}
-    return json.dumps(document, separators=(",", ":"), **options)
-
-
-def _replace_file(path: "_Path", data: bytes) -> None:
-    """Write beside the file and then rename, so that it is always the old one or the new one, whole."""
-    _check_size(len(data))
-    target = str(path) if _MICROPYTHON else os.path.realpath(path)
-    existed = not _MICROPYTHON and os.path.exists(target)
-    if existed and not os.path.isfile(target):
-        raise ValueError(f"cannot save to {path}: it is not an ordinary file")
-    temporary = f"{target}.{int.from_bytes(os.urandom(4), 'big'):08x}.tmp"
-    file = open(temporary, "wb")
-    try:
-        with file:
-            if existed:
-                os.chmod(temporary, os.stat(target).st_mode)
-            file.write(data)
-            file.flush()
-            if not _MICROPYTHON:
-                os.fsync(file.fileno())
-        getattr(os, "replace", os.rename)(temporary, target)
-    except BaseException:
-        os.remove(temporary)
-        raise
-
-
-_NUMBER, _NULL = (int, float), (type(None),)
-
-
-def _field(record: "Any", key: str, kinds: "tuple[type, ...]") -> "Any":
-    if type(record) is not dict or key not in record:
-        raise ValueError(f'"{key}" is missing')
-    if type(record[key]) not in kinds:
-        raise ValueError(f'"{key}" cannot be {_show(record[key])}')
-    return record[key]
-
-
-def _require(good: bool, message: str) -> None:
-    if not good:
-        raise ValueError(message)
-
-
-def _numbers(values: "Any", name: str, count: int) -> "_Vector":
-    good = type(values) is list and len(values) == count and set(map(type, values)) <= set(_NUMBER)
-    _require(good, f"{name} must be a list of {count} numbers")
-    return list(_reals(values, name))
-
-
-def _two_each(values: "Any", name: str) -> "Any":
-    good = type(values) is list and all(type(pair) is list and len(pair) == 2 for pair in values)
-    _require(good, f"{name} must be a list of pairs")
-    return values
-
-
-def _terms(values: "Any", name: str, limit: int) -> "Any":
-    for k, pair in enumerate(_two_each(values, name)):
-        if not (type(pair[0]) is int and 0 <= pair[0] < limit and type(pair[1]) in _NUMBER):
-            raise ValueError(f"{name} has {_show(pair)}, which is not a position below {limit} and a number")
-        values[k] = pair[0], _real(pair[1], name)  # in place, to spare a small heap
-    _require(len(dict(values)) == len(values), f"{name} has a position twice")
-    return values
-
-
-def _read_parameters(written: "Any", kernel: "_Function | None") -> "_Record":
-    _require(type(written) is dict and "verbose" not in written, "parameters must be an object, without verbose")
-    parameters = dict(written)
-    if parameters.get("kernel", "") is None:
-        parameters["kernel"] = kernel
-    if type(parameters.get("class_weight")) is list:
-        parameters["class_weight"] = dict(_two_each(parameters["class_weight"], "class_weight"))
-    return parameters
-
-
-def _read_features(document: "_Record") -> _Features:
-    form, names = _field(document, "form", (str,)), _field(document, "names", (list,) + _NULL)
-    width = len(_field(document, "shift", (list,)))
-    shift = _numbers(document["shift"], '"shift"', width)
-    divisor = _numbers(document.get("divisor"), '"divisor"', width)
-    _require(form in ("list", "dict", "table", "any"), f'"form" cannot be {_show(form)}')
-    _require((form == "any") == (width == 0), '"shift" must be empty for the form "any", and only then')
-    _require(min(divisor, default=1.0) > 0, '"divisor" must hold numbers above 0')
-    _require(set(map(type, names or ())) <= {str, int}, '"names" must hold strings and integers')
-    if form in ("dict", "table"):
-        _require(len(set(names or ())) == width, f'"names" must be {width} distinct names')
-    _require(names is None or form == "any" or len(names) == width, f'"names" must be {width} names')
-    return _Features(form, names, shift, divisor)
-
-
-def _read_machine(record: "Any", vectors: int, calibrated: bool) -> _Machine:
-    sigmoid = _field(record, "sigmoid", (list,) if calibrated else _NULL)
-    terms = _terms(_field(record, "terms", (list,)), '"terms"', vectors)
-    bias = _real(_field(record, "bias", _NUMBER), '"bias"')
-    return _Machine(terms, bias, _numbers(sigmoid, '"sigmoid"', 2) if calibrated else None)
-
-
-def _from_document(document: "Any", function: "_Function | None") -> "SVC | SVR | OneClassSVM":
-    _require(type(document) is dict and document.get("format") == _FORMAT, f'its "format" is not "{_FORMAT}"')
-    version = _field(document, "version", (int,))
-    _require(version == _VERSION, f"it is in format {version}, and this smo.py reads {_VERSION}; get a newer smo.py")
-    flaw = _flaw(document)
-    _require(not flaw, f"model{flaw}")
-    kinds = {kind.__name__: kind for kind in (SVC, SVR, OneClassSVM)}
-    _require(_field(document, "type", (str,)) in kinds, f'"type" must be one of {sorted(kinds)}')
-    model: SVC | SVR | OneClassSVM = kinds[document["type"]]()
-    model.set_params(**_read_parameters(_field(document, "parameters", (dict,)), function))
-    _require(model.kernel is not None, "it was trained with a kernel function; pass that again, as kernel=")
-    _require(function is None or callable(model.kernel), f"it has its own kernel, {model.kernel!r}; leave out kernel=")
-    settings, features = model._settings(), _read_features(document)
-    opaque = model._takes_any_rows()
-    _require((features.form == "any") == opaque, f'"form" cannot be "{features.form}" with this kernel')
-
-    classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
-    sizes = range(2, _MOST_CLASSES + 1) if isinstance(model, SVC) else range(1)
-    _require(len(classes) in sizes, f'"classes" must have from {sizes[0]} to {sizes[-1]} labels')
-    _require(all([a < b for a, b in zip(classes, classes[1:])]), '"classes" must be in ascending order')
-
-    vectors, names = _field(document, "vectors", (list,)), features.names or []
-    for j, row in enumerate(vectors):
-        if features.named:
-            vectors[j] = {names[k]: v for k, v in _terms(row, f'"vectors"[{j}]', len(names))}
-        elif not opaque:
-            vectors[j] = _numbers(row, f'"vectors"[{j}]', features.width)
-    support = _field(document, "support", (list,))
-    good = all([type(i) is int and i >= 0 for i in support]) and len(set(support)) == len(support) == len(vectors)
-    _require(good, f'"support" must be {len(vectors)} distinct row numbers')
-
-    records, count = _field(document, "machines", (list,)), _machine_count(len(classes))
-    _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
-    machines = [_read_machine(record, len(vectors), settings.get("probability", False)) for record in records]
-    kernel = _Kernel(model.kernel, _checked("gamma", _field(document, "gamma", _NUMBER)), model.degree, model.coef0)
-    model._install(_Predictor(features, kernel, vectors, machines), classes, support)
-
-    gap = _field(document, "gap", _NUMBER + _NULL)
-    model.n_iter_, model.converged_ = _field(document, "steps", (int,)), _field(document, "converged", (bool,))
-    model.gap_ = math.nan if gap is None else _real(gap, '"gap"')
-    _require(not (model.n_iter_ < 0 or model.gap_ < 0), '"steps" and "gap" must not be negative')
-    for point, score in _two_each(_field(document, "cv_results", (list,)), '"cv_results"'):
-        score = None if score is None else _real(score, 'a score in "cv_results"')
-        model.cv_results_.append((_read_parameters(point, function), score))
-    model.metadata = document.get("metadata", {})
-    model._predictor.table()  # Built now, it leaves the text's room in a small heap free for predicting.
-    return model
+def _predict_together(
+    task: _Task, training: _Training, trained: "dict[int, list[_Trained]]", rows: "list[_Row]"
+) -> "dict[int, list[Any]]":
+    """Predict rows with several sets of machines, which share each row's kernel values."""
+    _, vectors, machines = _gather(training, [machine for some in trained.values() for machine in some])
+    scorer = _Scorer(training.scaling, training.kernel, vectors, machines)
+    remaining = iter(scorer.machines)
+    sets = {k: [next(remaining) for _ in some] for k, some in trained.items()}
+    classes = task.classes(training.examples.y)
+    predictions: dict[int, list[Any]] = {k: [] for k in trained}
+    for row in rows:
+        values = scorer.values(row)
+        for k, some in sets.items():
+            predictions[k].append(task.answer(classes, some, values))
+    return predictions

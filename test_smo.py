@@ -169,11 +169,11 @@ def test_far_from_its_bounds_a_newton_step_makes_all_errors_equal(seed):
 
 def test_cholesky_solves_again_without_an_unknown():
     _, A, _ = small_problem(0)
-    system, b = smo._Cholesky([row[: i + 1] for i, row in enumerate(A)], [0.0] * 6), [1.0, 2, 3, 4, 5, 6]
-    x = system.solve(b)
-    assert [dot(row, x) for row in A] == approx(b)
-    x = system.solve_without(2)
-    assert [dot(row[:2] + row[3:], x) for row in A[:2] + A[3:]] == approx(b[:2] + b[3:])
+    b = [1.0, 2, 3, 4, 5, 6]
+    system = smo._Cholesky([row[: i + 1] for i, row in enumerate(A)], [0.0] * 6, b)
+    assert [dot(row, system.solve()) for row in A] == approx(b)
+    system.remove(2)
+    assert [dot(row[:2] + row[3:], system.solve()) for row in A[:2] + A[3:]] == approx(b[:2] + b[3:])
 
 
 @pytest.mark.parametrize(
@@ -290,7 +290,7 @@ def test_a_huge_C_or_unscaled_rows_take_tens_of_steps(unit, C, tol):
 
 
 def test_a_tol_below_rounding_ends_with_an_error_that_names_the_gap():
-    with pytest.raises(ValueError, match="gap of .* scale=True, a larger tol or a smaller C"):
+    with pytest.raises(ValueError, match="gap of .* scale=True or a smaller C or a larger tol"):
         exact(tol=1e-14).fit([[0], [1e4], [2e4], [3e4]], [0, 1, 0, 1])
     with pytest.raises(ValueError, match="gap of"):  # A zero diagonal hides the noise, so only the stall shows.
         SVC(kernel=lambda a, b: -math.dist(a, b), tol=1e-30).fit(*blobs())
@@ -398,16 +398,45 @@ def test_numpy_input_gives_plain_output():
         model.predict(np.array([1.0]))
 
 
-@pytest.mark.parametrize("kernel", ["rbf", dot])
-def test_a_frame_in_another_order_is_refused(kernel):
+def test_frames_and_their_records_are_interchangeable():
     pd = pytest.importorskip("pandas")
-    frame = pd.DataFrame({"a": [0, 1, 3, 4], "b": [1.5, 0, 0, 1]})
-    model = loads(SVC(kernel=kernel).fit(frame, pd.Series(list("xxyy"))).dumps(), dot if kernel is dot else None)
-    assert model.predict(frame) == model.predict(frame.values) == list("xxyy")
+    frame, y = pd.DataFrame({"b": [0, 1, 3, 4], "a": [1.5, 0, 0, 1]}), pd.DataFrame({"y": list("xxyy")})
+    expected = SVC().fit(frame.values, y).decision_function(frame.values)
+    for rows in frame, frame.to_dict("records"), frame.itertuples(index=False):
+        model = loads(SVC().fit(rows, y).dumps())
+        for asked in frame, frame[["a", "b"]]:
+            series = [row for _, row in asked.iterrows()]
+            for X in asked, asked.to_dict("records"), asked.itertuples(index=False), series:
+                assert model.decision_function(X) == approx(expected)
+        with pytest.raises(ValueError, match="name 'c'"):
+            model.predict(frame.rename(columns={"a": "c"}))
+    numbered = pd.DataFrame(frame.values)
+    assert SVC().fit(numbered, y).decision_function(numbered[[1, 0]].to_dict("records")) == approx(expected)
+    assert SVC().fit([{0: 1}, {1: 1}], [0, 1]).predict(pd.DataFrame([[0, 1]], columns=[1, 0])) == [0]
+
+
+class Frame:
+    """As much of a frame as smo looks at."""
+
+    def __init__(self, columns, rows):
+        self.columns, self.rows = columns, rows
+
+    def to_numpy(self):
+        return self.rows
+
+
+def test_a_frame_that_cannot_go_by_names_must_keep_its_order():
+    frame = Frame(["a", "b"], [[0, 1], [1, 0]])
+    model = loads(SVC(kernel=dot).fit(frame, [0, 1]).dumps(), dot)
+    assert model.predict(frame) == [0, 1]
     with pytest.raises(ValueError, match="in that order"):
-        model.predict(frame[["b", "a"]])
-    with pytest.raises(ValueError, match="in that order"):
-        SVC().fit([{0: 1}, {1: 1}], [0, 1]).predict(pd.DataFrame([[0, 1]], columns=[1, 0]))
+        model.predict(Frame(["b", "a"], frame.rows))
+    twice = SVC().fit(Frame(["a", "a", "b"], [[0, 1, 0], [1, 0, 0]]), [0, 1])
+    assert twice.predict(Frame(["a", "a", "b"], [[1, 0, 0]])) == [1]
+    with pytest.raises(ValueError, match="two columns of one name"):
+        twice.predict(Frame(["b", "a", "a"], [[0, 1, 0]]))
+    with pytest.raises(ValueError, match="cannot go by names"):
+        twice.predict([{"a": 1, "b": 0}])
 
 
 def test_the_model_keeps_its_scaling():
@@ -801,14 +830,14 @@ def test_tune_predicts_as_separate_fits_of_the_folds_would(model, classes):
     seen, weights, Cs = [], [1 + i % 3 for i in range(50)], [8, 0.5, 2]
     tune(model, X, y, grid={"C": Cs}, folds=3, sample_weight=weights, score=lambda _, got: seen.append(got) or 0)
     for C, predicted in zip(Cs, seen):
-        for fold in smo._folds(groups, 3):
+        for fold in smo._folds(groups, 3, None):
             rest = [0 if i in fold else weight for i, weight in enumerate(weights)]
             expected = copy.deepcopy(model).set_params(C=C).fit(X, y, rest).predict([X[i] for i in fold])
             assert [predicted[i] for i in fold] == approx(expected, abs=1e-5)
 
 
 def test_folds_are_stratified():
-    folds = smo._folds([range(10), range(10, 33)], 5)
+    folds = smo._folds([range(10), range(10, 33)], 5, None)
     assert sorted(flat(folds)) == list(range(33))
     assert [sum(i < 10 for i in fold) for fold in folds] == [2] * 5 and {len(fold) for fold in folds} == {6, 7}
 
@@ -876,11 +905,11 @@ def test_tune_refuses_bad_arguments(model, options, message):
         tune(model, X6, y6, **options)
 
 
-def test_tune_shares_kernel_work_between_folds_and_values_of_C():
+def test_tune_shares_kernel_work_between_values_of_C():
     calls, (X, y) = [], blobs(100, spread=3)
     model = SVC(kernel=lambda a, b: calls.append(1) or math.exp(-(math.dist(a, b) ** 2)))
     tune(model, X, y, grid={"C": [0.1, 1, 10, 100]})
-    assert len(calls) < 4 * 100 * 100  # for 21 fits
+    assert len(calls) < 6 * 100 * 100  # for 21 fits, of 80 * 80 / 2 or more each
 
 
 # Model files --------------------------------------------------------------------------------------
@@ -911,26 +940,63 @@ def test_a_loaded_pickled_or_copied_model_is_the_same_model(tmp_path):
                 assert getattr(twin, name, None) == getattr(model, name, None)
 
 
+def documented_scores(file, model, row):
+    """Score a row by the docstring of loads: by each machine's terms, and by its weights where it has them."""
+    names = file["names"] or range(len(file["shift"]))
+    row = dict(enumerate(row)) if isinstance(row, list) else row
+
+    def point(values):
+        return [(v - s) / d for v, s, d in zip(values, file["shift"], file["divisor"])]
+
+    vectors = [[dict(v).get(k, 0) for k in range(len(names))] if file["names"] else v for v in file["vectors"]]
+    x, results = point([row.get(name, 0) for name in names]), []
+    for machine in file["machines"]:
+        score = machine["bias"] + sum(c * naive_kernel(model, point(vectors[j]), x) for j, c in machine["terms"])
+        if "weights" in machine:
+            assert machine["bias"] + sum(w * x[k] for k, w in machine["weights"]) == approx(score)
+        results.append(score)
+    return results
+
+
 def test_the_documented_format_is_enough_to_predict():
     for model, X in sample_models():
-        file, row = json.loads(model.dumps()), dict(enumerate(X[0])) if isinstance(X[0], list) else X[0]
-        names = file["names"] or range(len(file["shift"]))
+        file = json.loads(model.dumps())
+        assert ("weights" in file["machines"][0]) == (model.kernel == "linear")
+        if not isinstance(model, SVC):
+            assert documented_scores(file, model, X[0]) == approx(scores(model, X[:1]))
+            continue
+        votes, sums, Q = [0] * 3, [0] * 3, [[0] * 3 for _ in range(3)]
+        for (a, b), score, machine in zip(
+            combinations(range(3), 2), documented_scores(file, model, X[0]), file["machines"]
+        ):
+            votes[b if score > 0 else a] += 1
+            sums[a], sums[b] = sums[a] - score, sums[b] + score
+            r = 1 / (1 + math.exp(-(machine["sigmoid"][0] * score + machine["sigmoid"][1])))
+            Q[a][a], Q[b][b] = Q[a][a] + r * r, Q[b][b] + (1 - r) ** 2
+            Q[a][b] = Q[b][a] = -r * (1 - r)
+        assert scores(model, X[:1]) == approx([v + s / (3 * (abs(s) + 1)) for v, s in zip(votes, sums)])
+        slopes = [dot(line, model.predict_proba(X[:1])[0]) for line in Q]
+        assert slopes == approx([slopes[0]] * 3, abs=1e-6)  # At the least p'Qp, Qp is level.
 
-        def point(values, file=file):
-            return [(v - s) / d for v, s, d in zip(values, file["shift"], file["divisor"])]
 
-        vectors = [[dict(v).get(k, 0) for k in range(len(names))] if file["names"] else v for v in file["vectors"]]
-        x, machine = point([row.get(name, 0) for name in names]), file["machines"][0]
-        score = machine["bias"] + sum(c * naive_kernel(model, point(vectors[j]), x) for j, c in machine["terms"])
-        assert score == approx(next(model._predictor.scores(X))[0])
+FORMAT_1 = json.loads((ROOT / "examples/checks/fixtures/format-1.json").read_text(encoding="utf-8"))
 
 
-def test_files_of_format_1_still_open_whole():
-    for case in json.loads((ROOT / "examples/checks/fixtures/format-1.json").read_text(encoding="utf-8")):
-        model = loads(json.dumps(case["model"]), shared_letters if case["model"]["form"] == "any" else None)
-        assert scores(model, case["rows"]) == approx(case["scores"], abs=1e-12)
-        assert model.predict(case["rows"]) == approx(case["predictions"])
-        assert json.loads(model.dumps()) == case["model"]
+@pytest.mark.parametrize("case", FORMAT_1, ids=lambda case: case["model"]["form"])
+def test_files_of_format_1_still_open_whole(case):
+    model = loads(json.dumps(case["model"]), shared_letters if case["model"]["form"] == "any" else None)
+    assert scores(model, case["rows"]) == approx(case["scores"], abs=1e-12)
+    assert model.predict(case["rows"]) == approx(case["predictions"])
+    saved = json.loads(model.dumps())
+    for machine in saved["machines"]:
+        machine.pop("weights", None)  # the one thing that saving adds
+    assert saved == case["model"]
+
+
+def test_a_file_of_format_1_gives_the_probabilities_that_it_gave():
+    case = FORMAT_1[0]
+    gave = [0.385830254, 0.4263787247, 0.1877910213, 0.2431515808, 0.3137827992, 0.44306562]
+    assert flat(loads(json.dumps(case["model"])).predict_proba(case["rows"])) == approx(gave, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -1021,7 +1087,7 @@ def test_save_keeps_a_files_permissions_and_links(tmp_path):
     link.symlink_to(path)
     model.save(link)
     assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o600 and path.read_text() == model.dumps()
-    with pytest.raises(ValueError, match="not an ordinary file"):
+    with pytest.raises(IsADirectoryError):
         model.save(tmp_path)
 
 
