@@ -367,6 +367,7 @@ def test_public_files_go_to_predictions_in_two_commands(run, name, header, optio
     [
         ("svmguide1", "svmguide1.t", "", 95),
         ("reuters_train.dat", "reuters_test.dat", "--kernel linear", 97.6),
+        ("banking77_train.csv", "banking77_test.csv", "", 88),
     ],
 )
 def test_public_pairs_of_files_go_to_predictions_in_two_commands(run, name, test, options, least):

@@ -228,8 +228,7 @@ def test_a_search_gives_its_best_estimator_and_a_frame_its_columns(sk):
     pipeline = sk.pipeline.make_pipeline(sk.preprocessing.StandardScaler(), "passthrough", sk.svm.SVC(break_ties=True))
     search = sk.model_selection.GridSearchCV(pipeline, {"svc__C": [0.01, 10]}).fit(X, y)
     assert_converts(search, X, X, 1e-9)
-    with pytest.raises(ValueError, match="in that order"):
-        from_sklearn(search).predict(X[X.columns[::-1]])
+    assert_converts(search, X[X.columns[::-1]], X, 1e-9)
 
 
 def test_what_cannot_be_reproduced_is_refused_by_name(sk):
