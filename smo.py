@@ -417,6 +417,10 @@ def _halves(value: float) -> "tuple[float, float]":
     return leading, value - leading
 
 
+def _terms(values: "Iterable[float]") -> "_Terms":
+    return [(position, value) for position, value in enumerate(values) if value]
+
+
 def _add_multiples(total: "_Floats", multiples: "Iterable[tuple[float, Sequence[float]]]") -> "_Floats":
     """Return total + the sum of factor * values. The list passed as total may be overwritten."""
     if _PYPY:
@@ -1238,35 +1242,44 @@ class _Effort:
         )
 
 
+_DOUBT = 1000  # Estimates of rounding are rough, so we act only on what is this many times larger or smaller.
 _FIRST_CHECKPOINT = 16  # rounds; early ones are too erratic to judge
-_REAL_FALL = 0.9  # A gap that stays above this share of what it was has not fallen.
-_MOST_RECOMPUTED = 8  # One or two are enough, unless the gap is nothing but rounding.
+_REAL_FALL = 0.9  # What stays above this share of its old size has not really fallen.
 
 
 class _Watch:
-    """Decides when to give up: once the later half of the rounds has lowered neither the gap nor the objective."""
+    """Decides when to give up. It judges whenever the rounds have doubled, by what their later half gained.
 
-    def __init__(self) -> None:
+    A falling gap is progress. So is a falling objective, unless rounding dwarfs tol: then steps
+    that the arithmetic can still resolve would crawl on for ever.
+    """
+
+    def __init__(self, problem: _Problem, targets: "_Floats", diagonal: "_Floats", tol: float) -> None:
+        self.problem = problem
+        self.targets = targets
+        self.diagonal = diagonal
+        self.tol = tol
         self.rounds = 0
         self.checkpoint = _FIRST_CHECKPOINT
         self.best_gap = inf
         self.earlier_gap = inf
         self.earlier_objective = inf
 
-    def stalled(self, gap: float, problem: _Problem, targets: "_Floats", drift: float) -> bool:
-        """Count one more round, and say whether it is hopeless. Each error may be off by `drift`."""
+    def stalled(self, gap: float) -> bool:
+        """Count one more round, which left this gap, and say whether more are hopeless."""
         self.rounds += 1
         self.best_gap = min(self.best_gap, gap)
         if self.rounds < self.checkpoint:
             return False
-        objective = (_dot(problem.beta, problem.E) - _dot(problem.beta, targets)) / 2
-        doubt = drift * sum(map(abs, problem.beta)) + _DOUBT * _EPS * abs(objective)
-        if self.best_gap > _REAL_FALL * self.earlier_gap and objective + doubt >= self.earlier_objective:
-            return True
+        beta = self.problem.beta
+        objective = (_dot(beta, self.problem.E) - _dot(beta, self.targets)) / 2
+        gap_fell = self.best_gap < _REAL_FALL * self.earlier_gap
+        objective_fell = objective + _DOUBT * _EPS * abs(objective) < self.earlier_objective
+        dwarfed = _rounding(_terms(beta), self.diagonal) > _DOUBT * self.tol
         self.checkpoint *= 2
         self.earlier_gap = self.best_gap
         self.earlier_objective = objective
-        return False
+        return not gap_fell and (dwarfed or not objective_fell)
 
 
 _NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
@@ -1325,7 +1338,7 @@ class _Solution:
         self.outcome = outcome
 
 
-_DOUBT = 1000  # The drift is a rough guess, so we trust only what is this many times larger.
+_MOST_RECOMPUTED = 8  # times that the sums are worked out afresh; one or two do, unless the gap is only rounding
 _NOISE_MARGIN = 4  # A gap is the difference of two errors, and each may be off by twice its estimate.
 _AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
 _ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
@@ -1367,7 +1380,7 @@ class _Solver:
     def solve(self, effort: _Effort, unit: float = 1.0) -> _Solution:
         """Run rounds until the gap is within tol, in multiples of unit, or the steps reach their limit."""
         tol = effort.tol * unit
-        watch = _Watch()
+        watch = _Watch(self.problem, self.targets, self.keeper.diagonal, tol)
         recomputed = 0
         size = sum(self.keeper.diagonal)
         while True:
@@ -1376,11 +1389,11 @@ class _Solver:
             gap = _gap(self.problem)
             effort.report(self.steps, gap / unit)
             if gap > tol and self.steps < effort.limit:
-                if watch.stalled(gap, self.problem, self.targets, self.drift):
+                if watch.stalled(gap):
                     effort.gave_up(watch.best_gap / unit, self.rounding() / unit)
                 self.round(tol, effort.limit)
             elif gap <= tol < _DOUBT * self.drift:  # Rounding may have faked this gap.
-                noise = self.keeper.recompute(self.terms())
+                noise = self.keeper.recompute(_terms(self.problem.beta))
                 self.drift = 0.0
                 recomputed += 1
                 if _NOISE_MARGIN * noise > tol or recomputed > _MOST_RECOMPUTED:
@@ -1484,11 +1497,8 @@ class _Solver:
         """Bring the whole error cache up to date."""
         self.problem.E = [total - t for total, t in zip(self.keeper.sums(), self.targets)]
 
-    def terms(self) -> "_Terms":
-        return [(i, beta) for i, beta in enumerate(self.problem.beta) if beta]
-
     def rounding(self) -> float:
-        return _rounding(self.terms(), self.keeper.diagonal)
+        return _rounding(_terms(self.problem.beta), self.keeper.diagonal)
 
 
 def _carried_over(last: _Problem, i: int, low: float, high: float) -> float:
@@ -1678,7 +1688,7 @@ def _winner(machines: "list[_Machine]", values: "_Floats", count: int) -> int:
 # A machine's score becomes the chance of its later class through 1 / (1 + exp(-(A score + B))).
 # A and B are fitted to scores that the rows got while they were held out of training.
 
-_CALIBRATION_FOLDS = 5  # as in LIBSVM
+_CALIBRATION_FOLDS = 3  # LIBSVM's five take half as long again, and calibrate no better.
 _ROUGH_TOL = 0.1  # A sigmoid needs the held-out scores only to this share of their spread.
 _OFFSET_SPREAD = 3.0  # how far a pair's B may stray from 0: to odds of about 20 to 1
 _FIXED = 1e12  # the stiffness of a prior that lets nothing move
@@ -1692,6 +1702,20 @@ def _folds(groups: "list[list[int]]", count: int, random_state: "int | None") ->
     first_seed = 0 if random_state is None else (random_state + 1) * len(groups)
     deck = [i for seed, group in enumerate(groups, first_seed) for i in _shuffled(group, seed)]
     return [deck[k::count] for k in range(min(count, len(deck)))]
+
+
+def _even_folds(y: "_Floats", random_state: "int | None") -> "list[list[int]]":
+    """Deal both classes of a pair from the first fold on. A class of one row cannot spare it.
+
+    Between small classes, a fold that took from only one would tip the bias against the very rows that it holds.
+    """
+    folds: list[list[int]] = [[] for _ in range(_CALIBRATION_FOLDS)]
+    for side in -1, 1:
+        rows = [i for i, label in enumerate(y) if label == side]
+        if len(rows) > 1:
+            for fold, hand in zip(folds, _folds([rows], len(folds), random_state)):
+                fold += hand
+    return [fold for fold in folds if fold]
 
 
 class _Evidence:
@@ -1709,14 +1733,13 @@ def _hold_out(
 ) -> _Evidence:
     """Score each row of a solved classifier as if it had been left out of training.
 
-    To leave a row out, close its box: the error cache goes on tracking its score. A class of one
-    row cannot spare it, so that row keeps its training score.
+    To leave a row out, close its box: the error cache goes on tracking its score. A row that is in
+    no fold keeps its training score.
     """
     scores = [e + label + solution.bias for e, label in zip(solution.E, y)]
     _, spread = _moments(scores)
     rough = _Effort(max(effort.tol, _ROUGH_TOL * min(spread, 1.0)), effort.limit, effort.report, effort.cures)
-    sides = [[i for i, label in enumerate(y) if label == side] for side in (-1, 1)]
-    for fold in _folds([side for side in sides if len(side) > 1], _CALIBRATION_FOLDS, random_state):
+    for fold in _even_folds(y, random_state):
         fewer = bounds[:]
         for i in fold:
             fewer[i] = 0.0
@@ -2376,7 +2399,7 @@ def _keeps_w_in_training(rows: int, filled: float) -> bool:
 
     A change in one multiplier costs w a pass over one point, and K a pass over all the rows.
     """
-    return rows > max(filled, _ONE_SET)
+    return rows > filled
 
 
 def _keeps_w_in_scoring(machines: "list[_Machine]", vectors: int, filled: float, width: int) -> bool:
@@ -2730,7 +2753,7 @@ def _weight_vectors(
             w = _careful_sum(points, machine.terms, scaling.width)
         else:
             w = points.add_to([0.0] * scaling.width, machine.terms)
-        yield [(k, value) for k, value in enumerate(w) if value]
+        yield _terms(w)
 
 
 def _with_weight_vectors(
@@ -3012,29 +3035,39 @@ def _optional(record: "_Record", key: str, kind: type) -> "Any":
 
 
 def _read_numbers(values: "Any", name: str, count: int) -> "tuple[float, ...]":
-    good = type(values) is list and len(values) == count and set(map(type, values)) <= set(_NUMBER)
-    _require(good, f"{name} must be a list of {count} numbers")
-    return _reals(values, name)
+    if type(values) is list and len(values) == count:
+        kinds = set(map(type, values))
+        if kinds == {float} and isfinite(sum(values)):  # as we write them, with nothing to convert
+            return tuple(values)
+        if kinds <= set(_NUMBER):
+            return _reals(values, name)
+    raise ValueError(f"{name} must be a list of {count} numbers")
 
 
-def _read_positions(positions: "Sequence[Any]", name: str, limit: float) -> None:
+def _check_positions(positions: "Sequence[Any]", name: str, limit: float) -> None:
     """Insist on distinct whole numbers, from 0 to below the limit."""
-    if positions and not (set(map(type, positions)) == {int} and 0 <= min(positions) and max(positions) < limit):
-        wrong = [k for k in positions if type(k) is not int or not 0 <= k < limit]
-        raise ValueError(f"{name} has {_show(wrong[0])}, which is not a position below {limit}")
+    for k in positions:
+        if not (type(k) is int and 0 <= k < limit):
+            raise ValueError(f"{name} has {_show(k)}, which is not a position below {limit}")
     _require(len(set(positions)) == len(positions), f"{name} has a position twice")
 
 
-def _read_pairs(pairs: "Any", name: str) -> "list[list[Any]]":
-    good = type(pairs) is list and set(map(type, pairs)) <= {list} and set(map(len, pairs)) <= {2}
+def _read_pairs(pairs: "Any", name: str) -> "Any":
+    good = type(pairs) is list and all([type(pair) is list and len(pair) == 2 for pair in pairs])
     _require(good, f"{name} must be a list of pairs")
-    return pairs  # type: ignore[no-any-return]
+    return pairs
 
 
 def _read_terms(pairs: "Any", name: str, limit: int) -> "_Terms":
-    positions = [pair[0] for pair in _read_pairs(pairs, name)]
-    _read_positions(positions, name, limit)
-    return list(zip(positions, _read_numbers([pair[1] for pair in pairs], f"the values in {name}", len(pairs))))
+    """Return pairs of a position and a number. A model has very many, so they are checked where they lie."""
+    _require(type(pairs) is list, f"{name} must be a list of pairs")
+    for pair in pairs:
+        if not (type(pair) is list and len(pair) == 2 and type(pair[0]) is int and 0 <= pair[0] < limit):
+            raise ValueError(f"{name} has {_show(pair)}, which is not a position below {limit} and a number")
+    values = dict(pairs)
+    _require(len(values) == len(pairs), f"{name} has a position twice")
+    _read_numbers(list(values.values()), f"the values in {name}", len(values))
+    return pairs  # type: ignore[no-any-return]
 
 
 def _read_header(document: "Any") -> str:
@@ -3094,7 +3127,7 @@ def _read_schema(document: "_Record", any_rows: bool) -> _Schema:
     if form == _Dicts.form:
         _require(len(set(names or ())) == width == len(names), f'"names" must be {width} distinct names')
         required = _optional(document, "required", list)
-        _read_positions(required or [], '"required"', width)
+        _check_positions(required or [], '"required"', width)
         return _Dicts(names, None if required is None else [names[k] for k in required])
     names = names and [str(name) for name in names]
     if form == _Schema.form:
@@ -3146,7 +3179,7 @@ def _read_summary(document: "_Record", vectors: int, function: "_Function | None
     support = _field(document, "support", (list,) + _NULL)
     if support is not None:
         _require(len(support) == vectors, f'"support" must be {vectors} row numbers')
-        _read_positions(support, '"support"', inf)
+        _check_positions(support, '"support"', inf)
     steps = _field(document, "steps", (int,))
     gap = _field(document, "gap", _NUMBER + _NULL)
     gap = math.nan if gap is None else _real(gap, '"gap"')
