@@ -172,7 +172,8 @@ def run_shrink(args: Namespace) -> None:
     model = open_model(args.model)
     smaller = shrink.shrink(model, args.vectors)
     smaller.save(args.smaller)
-    note(f"Saved {args.smaller}, with {counted(len(smaller.support_), 'vector')} in place of {len(model.support_)}.")
+    kept = counted(len(smaller.support_vectors_), "vector")
+    note(f"Saved {args.smaller}, with {kept} in place of {len(model.support_vectors_)}.")
     note(shrink.movement(model, smaller))
 
 

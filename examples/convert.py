@@ -220,8 +220,7 @@ def from_weights(svm: Any, labels: list[Any]) -> Fields:
     else:
         pairs = combinations(range(len(labels)), 2)
         found = [machine([(a, -1.0), (b, 1.0)], biases[b] - biases[a]) for a, b in pairs]
-    support = list(range(len(weights)))
-    return {"parameters": {"kernel": "linear"}, "gamma": 1.0, "vectors": weights, "support": support, "machines": found}
+    return {"parameters": {"kernel": "linear"}, "gamma": 1.0, "vectors": weights, "support": None, "machines": found}
 
 
 def class_name(step: Any) -> str:

@@ -280,7 +280,7 @@ def test_targets_smaller_than_epsilon_give_a_useful_model_or_the_cause(run):
 def test_a_shrunk_model_keeps_its_plan(run):
     run("train", write(TABLE), "m")
     err = run("shrink", "m", "small", "--vectors", "8")[1]
-    assert "they moved by" in err and len(smo.load("small").support_) <= 8
+    assert "they moved by" in err and len(smo.load("small").support_vectors_) <= 8
     assert smo.load("small").metadata["table"] == smo.load("m").metadata["table"]
     assert score(run("predict", "small", "data")[1]) >= score(run("predict", "m", "data")[1]) - 7
     with pytest.raises(ValueError, match="size"):

@@ -220,6 +220,7 @@ def test_liblinears_models_keep_their_answers(sk, scaled, intercept):
     assert_converts(fitted(sk.svm.LinearSVR(), y), X, X, 1e-9)
     many = fitted(sk.svm.LinearSVC(), random.Random(0).choices("edcba", k=len(X)))
     assert from_sklearn(many).predict(X) == many.predict(X).tolist()
+    assert not hasattr(from_sklearn(many), "support_")
 
 
 def test_a_search_gives_its_best_estimator_and_a_frame_its_columns(sk):
