@@ -1,19 +1,24 @@
 """The one smo.py on other runtimes, in a small heap, installed, vendored and type-checked."""
 
+import csv
+import json
+import math
 import os
+import random
 import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 from quickstart import penguins
 
 import smo
+from checks.datasets import dense, lines
+from checks.support import ROOT, needs_data
 
-ROOT = Path(__file__).resolve().parents[2]
-RUNTIMES = ["python3.6", "python3.8", "python3.13", "python3.14", "pypy3", "pyodide", "micropython"]
+BOARD = "micropython-f32"  # MicroPython with the 32-bit words and floats of most boards
+RUNTIMES = ["python3.6", "python3.8", "python3.13", "python3.14", "pypy3", "pyodide", "micropython", BOARD]
 JOB = """
 model = smo.SVC(scale=True).fit([[0], [1], [3], [4]], ["a", "a", "b", "b"])
 model.save("model.json")
@@ -27,8 +32,14 @@ def run(*command, cwd=None):
     return done.stdout
 
 
-def works(*command):
-    return shutil.which(command[0]) and subprocess.run(command, capture_output=True).returncode == 0
+def works(*command, cwd=None):
+    return (
+        shutil.which(command[0]) and subprocess.run(command, cwd=cwd, capture_output=True, timeout=60).returncode == 0
+    )
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not on PATH")
 
 
 def check_command(runtime):
@@ -56,28 +67,135 @@ def test_a_runtime_gets_the_known_values_and_loads_every_others_models(runtime, 
     assert set(sources) == {"host", *filter(check_command, RUNTIMES)}
 
 
-@pytest.mark.parametrize(("job", "limit"), [("predict", 128), ("train", 1024)])
-def test_micropython_fits_in_a_small_heap(job, limit, tmp_path):
-    if not (works("micropython", "-c", "pass") and works("mpy-cross", "--version")):
-        pytest.skip("micropython and mpy-cross are not on PATH")
+def smo_on_board(folder, code, **variables):
+    """Run code that uses smo with 32-bit floats, where each keyword is a variable. Return its `result`."""
+    shutil.copy(ROOT / "smo.py", folder)
+    (folder / "given.json").write_text(json.dumps(variables))
+    start = "import json, smo\nglobals().update(json.load(open('given.json')))\n"
+    return json.loads(run(BOARD, "-X", "heapsize=32M", "-c", f"{start}{code}\nprint(json.dumps(result))", cwd=folder))
+
+
+ASK = """
+try:
+    model = smo.loads(text)
+    result = [model.predict(X), model.decision_function(X)]
+except ValueError as error:
+    result = str(error)
+"""
+
+
+def incomes():
+    """Return overlapping classes in unscaled columns, so that a linear machine's terms nearly cancel."""
+    r = random.Random(0)
+    X = [[round(r.gauss(3000, 800)), r.randint(18, 75), round(r.random(), 3)] for _ in range(300)]
+    return X, [income / 800 - age / 15 + 3 * share + r.gauss(0, 1) > 2 for income, age, share in X]
+
+
+def pima():
+    return dense("pima-indians-diabetes.csv")
+
+
+def breast_cancer():
+    rows = list(csv.reader(lines("tables/Cancer_Data.csv")))[1:]
+    return [list(map(float, row[2:])) for row in rows], [row[1] for row in rows]
+
+
+UNSCALED = [
+    (incomes, 100),
+    pytest.param(pima, 100, marks=needs_data),
+    pytest.param(breast_cancer, 1, marks=needs_data),
+]
+
+
+@needs(BOARD)
+@pytest.mark.parametrize(("data", "C"), UNSCALED)
+def test_a_workstations_linear_model_of_unscaled_data_is_right_in_32_bits(data, C, tmp_path):
+    X, y = data()
+    model = smo.SVC(kernel="linear", C=C).fit(X, y)
+    labels, scores = smo_on_board(tmp_path, ASK, text=model.dumps(), X=X)
+    assert labels == model.predict(X)
+    assert scores == pytest.approx(model.decision_function(X), abs=1e-3)
+
+
+@needs(BOARD)
+@pytest.mark.parametrize(("data", "C"), UNSCALED)
+def test_the_same_file_without_its_weights_is_refused_in_32_bits(data, C, tmp_path):
+    X, y = data()
+    document = json.loads(smo.SVC(kernel="linear", C=C).fit(X, y).dumps())
+    del document["machines"][0]["weights"]
+    assert "32-bit" in smo_on_board(tmp_path, ASK, text=json.dumps(document), X=X)
+
+
+def out_of_range():
+    """Yield classifiers with numbers too large or too small for 32 bits, each with rows to ask about."""
+    for unit in 1e50, 1e-50:
+        rows = [[x * unit] for x in (0, 1, 3, 4)]
+        yield smo.SVC(scale=True).fit(rows, [0, 0, 1, 1]), rows
+
+
+def beyond_32_bits():
+    """Yield classifiers whose scores 32 bits cannot hold, each with rows to ask about."""
+    times = [[1.7e9 + x] for x in (0, 1, 3, 4)]
+    for kernel in "linear", "rbf":
+        yield smo.SVC(kernel=kernel, scale=True).fit(times, [0, 0, 1, 1]), times
+    r = random.Random(0)
+    noise = [[r.random()] for _ in range(30)]
+    yield smo.SVC(C=1e7, gamma=0.1).fit(noise, [i % 2 for i in range(30)]), noise
+    far = [[1000 + x] for x in (0, 1, 3, 4)]
+    yield smo.SVC(kernel="poly", degree=2, gamma=1).fit(far, [0, 0, 1, 1]), far
+
+
+@needs(BOARD)
+def test_a_model_whose_scores_32_bits_cannot_hold_is_refused_by_name(tmp_path):
+    for model, rows in beyond_32_bits():
+        assert "32-bit" in smo_on_board(tmp_path, ASK, text=model.dumps(), X=rows), model
+    for model, rows in out_of_range():
+        assert "cannot load the model" in smo_on_board(tmp_path, ASK, text=model.dumps(), X=rows)
+
+
+@needs(BOARD)
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("data", [incomes, pytest.param(lambda: dense("heart_scale"), marks=needs_data, id="heart")])
+def test_a_scaled_fit_at_a_large_c_is_solved_in_32_bits(data, kernel, tmp_path):
+    X, y = data()
+    parameters = {"kernel": kernel, "C": 10, "scale": data is incomes}
+    code = "model = smo.SVC(**parameters).fit(X, y)\nresult = [model.converged_, model.decision_function(X)]"
+    converged, scores = smo_on_board(tmp_path, code, parameters=parameters, X=X, y=y)
+    assert converged
+    assert scores == pytest.approx(smo.SVC(tol=1e-6, **parameters).fit(X, y).decision_function(X), abs=0.02)
+
+
+@needs(BOARD)
+def test_a_fit_of_wide_rows_leaves_the_heap_whole(tmp_path):
+    """Cached floats that lie scattered among dead ones leave no room for a list, however large the heap."""
+    X = [[math.sin(i * k + k) for k in range(1, 25)] for i in range(400)]
+    code = "result = smo.SVC(C=10, scale=True).fit(X, y).converged_"
+    assert smo_on_board(tmp_path, code, X=X, y=[i % 3 == 0 for i in range(400)])
+
+
+PREDICT = "model = smo.load('model.json')"
+TRAIN = """
+X = [line.split() for line in open('rows')]
+y = [row.pop(0) for row in X]
+X = [[float(v) for v in row] for row in X]
+model = smo.SVC(scale=True).fit(X, y)
+"""
+# Fragmentation can fail a heap just above one that works, so every size must pass. They are in KB.
+HEAPS = {"predict": (PREDICT, [*range(160, 256, 2), 512, 1024]), "train": (TRAIN, range(1024, 1281, 32))}
+
+
+@needs("mpy-cross")
+@pytest.mark.parametrize("runtime", [pytest.param(name, marks=needs(name)) for name in ("micropython", BOARD)])
+@pytest.mark.parametrize("job", HEAPS)
+def test_micropython_works_in_every_heap_from_a_small_one_up(job, runtime, tmp_path):
     X, y = penguins()
     del X[::4], y[::4]
     smo.SVC(scale=True).fit(X, y).save(tmp_path / "model.json")
     (tmp_path / "rows").write_text("".join(f"{label} {' '.join(map(str, row))}\n" for row, label in zip(X, y)))
     run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
-    train = "X = [line.split() for line in open('rows')]\ny = [row.pop(0) for row in X]\n"
-    train += "X = [[float(v) for v in row] for row in X]\nmodel = smo.SVC(scale=True).fit(X, y)"
-    code = "import smo\n" + (train if job == "train" else "model = smo.load('model.json')")
-    code += "\nassert model.predict([[49.5, 15.8, 224, 5400]]) == ['Gentoo']"
-
-    def fits(kilobytes):
-        command = ["micropython", "-X", f"heapsize={kilobytes}K", "-c", code]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60).returncode == 0
-
-    sizes = range(limit // 2, limit + 1, limit // 64)
-    enough = [size for size in sizes if fits(size)]  # Fragmentation can fail a heap just above one that works.
-    print(f"MicroPython can {job} in these heaps, in KB: {enough}")
-    assert len(enough) >= (1 if job == "predict" else 12)  # Training must not pass by luck.
+    work, sizes = HEAPS[job]
+    code = f"import smo\n{work}\nassert model.predict([[49.5, 15.8, 224, 5400]]) == ['Gentoo']"
+    assert [size for size in sizes if not works(runtime, "-X", f"heapsize={size}K", "-c", code, cwd=tmp_path)] == []
 
 
 def test_the_copied_file_works_alone_in_a_package_under_another_name_and_from_a_zip(tmp_path):
