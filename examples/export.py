@@ -106,13 +106,24 @@ def _list_values(row, i):
 
 DICT_ROWS = """
 
+def _category(name, value):
+    # A category's column is called "name=text". The command line writes the text in lower case.
+    if isinstance(value, str):
+        for text in value, value.lower():
+            column = _COLUMNS.get("%s=%s" % (name, text))
+            if column is not None:
+                return column
+    return None
+
+
 def _dict_values(row, i):
     if not hasattr(row, "items"):
         raise TypeError("rows[%d] must be a dict; write [{name: value}] for one row" % i)
     values = [None] * WIDTH
     for name, value in row.items():
-        if isinstance(value, str) and "%s=%s" % (name, value) in _COLUMNS:  # a category
-            values[_COLUMNS["%s=%s" % (name, value)]] = 1.0
+        category = _category(name, value)
+        if category is not None:
+            values[category] = 1.0
         elif name in _COLUMNS:
             values[_COLUMNS[name]] = _checked(value, i, name)
         elif isinstance(name, _NEW_NAME_TYPES):  # It becomes a column of its own.

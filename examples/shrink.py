@@ -37,7 +37,6 @@ Terms = List[Tuple[int, float]]  # a machine's (position in the vectors, coeffic
 SPARSE_COST = 12  # A sparse entry takes about as long as this many columns take in math.dist.
 NEAR = 1e-6  # A squared distance below this share of x.x has lost six digits in x.x + z.z - 2 x.z.
 INDEPENDENT = 1e-9  # With less than this share of K(x, x) outside the span, rounding would choose the vectors.
-NEGLIGIBLE = 1e-14  # A gain below this share of the first changes only the seventh digit of the scores.
 CLOSE = 0.05  # With errors below this share of the scores, moving a vector is not worth its time.
 MOVES = 4  # Steps that a chosen vector may try. Eight bring the scores no closer.
 FIRST_STEP = 0.5  # As a share of the reach, this changes the kernel by about a fifth.
@@ -161,7 +160,7 @@ class Machines:
 
     def radius(self) -> float:
         """Return the usual length of the points in the table, or 1 if they have none."""
-        return sqrt(fmean(self.table.squares)) or 1.0
+        return sqrt(fmean(self.table.squares or [0.0])) or 1.0
 
     def kernels(self, vector: Entries) -> list[float]:
         """Return the kernel of a vector with each point in the table."""
@@ -227,9 +226,9 @@ class Projection:
         self.machines: list[list[float]] = [[] for _ in sums]  # the machines' coordinates
 
     def best(self) -> int | None:
-        """Return the position with the largest gain, or None if none is worth a vector."""
+        """Return the position with the largest gain, or None if the span holds all that could gain."""
         best = None
-        most = NEGLIGIBLE * sum([dot(machine, machine) for machine in self.machines])
+        most = 0.0
         for i, (whole, inside, error) in enumerate(zip(self.diagonal, self.inside, map(hypot, *self.errors))):
             outside = whole - inside
             if error * error > most * outside and outside > INDEPENDENT * whole:
@@ -403,7 +402,7 @@ def rewritten(document: Document, vectors: list[Entries], terms: list[Terms]) ->
         **document,
         "vectors": written,
         "machines": machines,
-        "support": list(range(len(vectors))),
+        "support": None,
         "gap": None,
         "cv_results": [],
     }
@@ -487,8 +486,8 @@ def movement(model: Model, smaller: Model) -> str:
     for key in "type", "classes", "names":
         if before[key] != after[key]:
             raise ValueError(f"cannot compare models that differ in their {key}")
-    old = own_scores(before, before)
-    new = own_scores(after, before)
+    old = own_scores(model, before, before)
+    new = own_scores(smaller, after, before)
     moves = [abs(a - b) for a, b in zip(old, new)]
     if not moves or max(moves) <= ROUNDING * max(map(abs, old)):
         return "The scores did not move."
@@ -503,7 +502,9 @@ def movement(model: Model, smaller: Model) -> str:
     return f"{report} The prediction changed for {len(changed)} of these rows, which are the hardest to call."
 
 
-def own_scores(document: Document, full: Document) -> list[float]:
+def own_scores(model: Model, document: Document, full: Document) -> list[float]:
     """Return each machine's scores at the support vectors that it has in the full model."""
+    if document["parameters"]["kernel"] == "linear":  # Its weights give the same scores far sooner.
+        document = as_weights(document, weights_of(model, document), len(document["machines"]))
     sums = at_own_vectors(full, Machines(document).sums_at(vectors_of(full)))
     return [value + machine["bias"] for machine, own in zip(document["machines"], sums) for value in own]

@@ -1,0 +1,270 @@
+"""An exported module gives its model's answers on CPython and on a board's Python, or refuses by name."""
+
+import ast
+import builtins
+import json
+import math
+import subprocess
+import types
+from collections import namedtuple
+
+import pytest
+from export import HEADER, export
+from shrink import shrink
+
+import smo
+from checks.datasets import dense
+from checks.support import needs_data
+from checks.test_portability import BOARD, beyond_32_bits, needs, out_of_range, run
+from checks.test_shrink import KINDS, blobs, document, fitted, in_form, scores
+
+KERNELS = ["linear", "poly", "rbf", "sigmoid"]
+METHODS = ["predict", "decision_function", "predict_proba"]
+X4, y4 = [[0], [1], [3], [4]], [0, 0, 1, 1]
+
+
+def exported(model):
+    module = types.ModuleType("exported")
+    exec(export(model), vars(module))
+    return module
+
+
+def flat(results):
+    return sum(results, []) if isinstance(results[0], list) else results
+
+
+def methods_of(model):
+    names = [name for name in METHODS if hasattr(model, name)]
+    return [name for name in names if name != "predict_proba" or model.probability]
+
+
+def on_board(folder, model, code, heap="1M"):
+    """Run code that uses the exported module, as `model`, with 32-bit floats. Return what it prints."""
+    (folder / "model.py").write_text(export(model))
+    return run(BOARD, "-X", f"heapsize={heap}", "-c", f"import model\n{code}", cwd=folder)
+
+
+@pytest.fixture(scope="module", params=[(kernel, form) for kernel in KERNELS for form in ("list", "dict", "sparse")])
+def models(request):
+    """A model of each kind with one kernel and form of rows, and new rows to ask them about."""
+    kernel, form = request.param
+    X, y = blobs(110, classes=3, offset=1)
+    rows = in_form(form, X)
+    common = {"kernel": kernel, "scale": True, "coef0": 0.5}
+    models = [fitted(kind, rows[:90], y[:90], **common) for kind in KINDS]
+    halves = [label == 1 for label in y[:90]]
+    models.append(smo.SVC(**common).fit(rows[:90], halves))
+    models += [smo.SVC(probability=True, **common).fit(rows[:90], labels) for labels in (y[:90], halves)]
+    return models, rows[90:]
+
+
+def test_the_module_has_its_models_methods_and_results(models):
+    models, rows = models
+    for model in models:
+        module = exported(model)
+        assert [name for name in METHODS if hasattr(module, name)] == methods_of(model)
+        for name in methods_of(model):
+            expected = flat(getattr(model, name)(rows))
+            results = flat(getattr(module, name)(iter(rows)))
+            assert results == pytest.approx(expected, abs=1e-3)
+            assert list(map(type, results)) == list(map(type, expected))
+
+
+@needs(BOARD)
+def test_a_board_gets_the_same_results(models, tmp_path):
+    models, rows = models
+    for model in models:
+        names = methods_of(model)
+        code = f"print([getattr(model, name)({rows}) for name in {names}])"
+        for name, results in zip(names, ast.literal_eval(on_board(tmp_path, model, code))):
+            assert flat(results) == pytest.approx(flat(getattr(model, name)(rows)), rel=1e-3, abs=2e-3)
+
+
+# From CircuitPython's source: what py/circuitpy_mpconfig.h turns on for even its smallest builds,
+# and what shared-bindings/math and shared-bindings/struct define without a condition.
+CIRCUITPYTHON_IMPORTS = {("math", "exp"), ("math", "isfinite"), ("struct", "unpack")}
+CIRCUITPYTHON_BUILTINS = "abs enumerate float hasattr int isinstance len map max min range str sum zip".split()
+CIRCUITPYTHON_BUILTINS += ["TypeError", "ValueError"]
+CIRCUITPYTHON_METHODS = {"append", "copy", "get", "index", "items", "lower", "values", "_asdict"}
+
+
+def test_the_module_uses_only_what_circuitpython_has(models):
+    for model in models[0]:
+        nodes = list(ast.walk(ast.parse(export(model), feature_version=(3, 4))))
+        assert not [node for node in nodes if isinstance(node, (ast.Import, ast.Starred, ast.JoinedStr))]
+        imports = {(node.module, a.name) for node in nodes if isinstance(node, ast.ImportFrom) for a in node.names}
+        assert imports <= CIRCUITPYTHON_IMPORTS
+        names = {node.id for node in nodes if isinstance(node, ast.Name)}
+        assert names & set(vars(builtins)) - {"_"} <= set(CIRCUITPYTHON_BUILTINS)
+        assert {node.attr for node in nodes if isinstance(node, ast.Attribute)} <= CIRCUITPYTHON_METHODS
+
+
+def test_the_source_begins_with_the_header_and_a_linear_models_does_not_grow_with_its_vectors():
+    few, many = (export(smo.SVC(kernel="linear").fit(*blobs(count))) for count in (10, 300))
+    assert few.startswith(HEADER) and len(few) == len(many)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_a_model_without_vectors_gives_its_constant(kernel):
+    model = smo.SVR(kernel=kernel, epsilon=1).fit([[0], [1], [2]], [5, 5, 5.6])
+    assert exported(model).predict([[7]]) == pytest.approx([5.3])
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_rows_on_a_one_class_boundary_stay_inliers(kernel):
+    for seed in range(5):
+        X, _ = blobs(60, seed=seed)
+        model = smo.OneClassSVM(kernel=kernel, nu=0.1, scale=True, tol=1e-9).fit(X)
+        assert exported(model).predict(X) == model.predict(X)
+
+
+@pytest.mark.parametrize("form", ["dict", "sparse"])
+def test_a_new_name_adds_to_the_distance(form):
+    X, y = blobs(100)
+    rows = in_form(form, X)
+    model = smo.SVC(scale=True, gamma=0.2).fit(rows, y)
+    asked = [rows[0], {**rows[0], "new": 1, 7: 2}]
+    assert exported(model).decision_function(asked) == pytest.approx(scores(model, asked), abs=1e-4)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_rows_far_from_the_training_rows_get_their_probabilities(kernel):
+    model = smo.SVC(kernel=kernel, probability=True, scale=True).fit(X4, y4)
+    far = [[-1e6], [1e6]]
+    assert flat(exported(model).predict_proba(far)) == pytest.approx(flat(model.predict_proba(far)), abs=1e-5)
+
+
+def test_more_columns_than_16_bits_can_number():
+    rows = [dict.fromkeys(range(70_000), 0), {69_999: 1}]
+    assert exported(smo.SVC(kernel="linear").fit(rows, [0, 1])).predict(rows) == [0, 1]
+
+
+def test_many_large_terms_are_summed_in_an_order_that_32_bits_can_hold():
+    X, _ = blobs(600, width=1)
+    model = smo.SVC(C=10, scale=True).fit(X, [i // 2 % 2 for i in range(600)])
+    assert exported(model).FLOAT_BITS <= 24
+
+
+def test_a_bad_list_row_is_named():
+    module = exported(smo.SVC(kernel="poly").fit(X4, y4))
+    for row, message in [
+        ([1, 2], r"rows\[1\] has 2 values, but the model takes 1"),
+        ([], "has 0 values"),
+        ([math.nan], r"rows\[1\]\[0\] is nan"),
+        ([1e200], r"rows\[1\] .* overflows"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            module.predict([[0], row])
+    for row in 1, "1", None, {0: 1}, ["1"], [None]:
+        with pytest.raises(TypeError, match=r"rows\[1\].* must be a"):
+            module.predict([[0], row])
+
+
+def test_a_table_takes_exactly_its_names_and_no_lists():
+    module = exported(smo.SVC().fit([{"b": x, "a": 1} for [x] in X4], y4))
+    assert module.NAMES == ("a", "b") and module.predict([{"b": 4, "a": 1}]) == [1]
+    with pytest.raises(ValueError, match="lacks 'a'"):
+        module.predict([{"b": 4}])
+    with pytest.raises(ValueError, match="'c': 0, which is not in NAMES"):
+        module.predict([{"a": 1, "b": 4, "c": 0}])
+    with pytest.raises(TypeError, match="must be a dict"):
+        module.predict([[4, 1]])
+
+
+def test_a_category_may_be_given_as_text_and_required_names_are_required():
+    rows = [{"age": age, f"sex={sex}": 1} for age in (0, 1) for sex in ("female", "male")]
+    model = smo.SVC().fit(rows, [0, 1, 0, 1])
+    module = exported(smo.loads(json.dumps({**document(model), "required": [0]})))
+    asked = [{"age": 0, "sex": "female"}, {"age": 0, "sex": "Male"}]
+    assert module.decision_function(asked) == pytest.approx(scores(model, rows[:2]), abs=1e-5)
+    with pytest.raises(ValueError, match="lacks 'age'"):
+        module.predict([{"sex": "male"}])
+    with pytest.raises(ValueError, match="'sex': 'm', which is not in NAMES"):
+        module.predict([{"age": 0, "sex": "m"}])
+    with pytest.raises(ValueError, match="'agee'"):
+        exported(smo.loads(json.dumps({**document(model), "required": []}))).predict([{"agee": 1}])
+
+
+def test_named_list_columns_may_be_asked_by_name_in_any_order():
+    X, y = blobs(40, width=2)
+    model = smo.loads(json.dumps({**document(smo.SVC().fit(X, y)), "names": ["b", "a"]}))
+    b, a = X[0]
+    asked = [[b, a], {"a": a, "b": b}, namedtuple("Row", "a b")(a, b)]
+    assert exported(model).decision_function(asked) == pytest.approx(scores(model, [[b, a]] * 3), abs=1e-4)
+
+
+def test_numbered_names_take_lists_but_not_text_names():
+    module = exported(smo.SVC().fit([{0: 1}, {1: 1}], [0, 1]))
+    assert module.predict([[1, 0], {1: 1}, {1: 1, 5: 0.1}]) == [0, 1, 1]
+    with pytest.raises(ValueError, match="'1'"):
+        module.predict([{"1": 1}])
+
+
+AWKWARD = ['"""', "'''", "'); raise SystemExit('", "\\", "a\nb\r", "{row} %s", "\0", "é😀\u2028", "", "# coding: x"]
+
+
+def awkward_model():
+    return smo.SVC(kernel="linear").fit([{text: 1} for text in AWKWARD], AWKWARD)
+
+
+def test_labels_and_names_stay_text():
+    assert export(awkward_model()).isascii()
+    assert exported(awkward_model()).predict([{text: 1} for text in AWKWARD]) == AWKWARD
+
+
+@needs(BOARD)
+def test_labels_and_names_stay_text_on_a_board(tmp_path):
+    code = "for label in model.predict([{name: 1} for name in model.NAMES]): print(list(label.encode()))"
+    printed = on_board(tmp_path, awkward_model(), code)
+    assert [bytes(json.loads(line)).decode() for line in printed.splitlines()] == sorted(AWKWARD)
+
+
+def test_what_32_bits_would_change_keeps_64():
+    times = [[1.7e9 + x] for [x] in X4]
+    for model, rows in [
+        *beyond_32_bits(),
+        *out_of_range(),
+        (shrink(smo.SVR(kernel="linear", epsilon=0, C=0.1).fit(times, y4), 1), times),
+        (smo.OneClassSVM(scale=True).fit(times), times),
+        (smo.SVR(scale=True).fit(X4, [time for [time] in times]), X4),
+        (shrink(smo.SVR(kernel="linear", scale=True).fit(X4, [time for [time] in times]), 1), X4),
+        (smo.SVC().fit(X4, [2.0**24 + label for label in y4]), X4),
+    ]:
+        module = exported(model)
+        assert module.FLOAT_BITS == 53
+        assert module.predict(rows) == pytest.approx(model.predict(rows), rel=0, abs=1e-5)
+
+
+@needs(BOARD)
+def test_a_board_refuses_a_module_that_needs_64_bits(tmp_path):
+    model, _ = next(beyond_32_bits())
+    (tmp_path / "model.py").write_text(export(model))
+    done = subprocess.run([BOARD, "-c", "import model"], cwd=tmp_path, capture_output=True, text=True)
+    assert "ValueError: this model needs floats of 53 significant bits" in done.stdout + done.stderr
+
+
+def test_a_module_says_when_only_circuitpythons_floats_are_too_short():
+    X, y = blobs(100, width=1)
+    bits = {exported(smo.SVC(C=3**k, scale=True).fit(X, y)).FLOAT_BITS for k in range(12)}
+    assert bits == {22, 24, 53}
+
+
+def test_what_cannot_be_exported_is_named():
+    with pytest.raises(ValueError, match="cannot export a model with a kernel function"):
+        export(smo.SVC(kernel=lambda a, b: a[0] * b[0]).fit(X4, y4))
+    with pytest.raises(ValueError, match="not fitted"):
+        export(smo.SVC())
+
+
+@needs_data
+@needs(BOARD)
+@pytest.mark.parametrize(("kernel", "heap", "accuracy"), [("rbf", "96K", 0.975), ("linear", "32K", 0.95)])
+def test_pen_digits_are_read_in_a_small_heap(kernel, heap, accuracy, tmp_path):
+    model = smo.SVC(kernel=kernel, scale=True).fit(*dense("pendigits"))
+    X, y = dense("pendigits.t")
+    smaller = shrink(model, len(model.support_) // 10)
+    assert smaller.score(X, y) >= model.score(X, y) - 0.005
+    (tmp_path / "rows").write_text("".join(" ".join(map(str, row)) + "\n" for row in X))
+    code = "for line in open('rows'): print(model.predict([[float(v) for v in line.split()]])[0])"
+    labels = map(float, on_board(tmp_path, smaller, code, heap).split())
+    assert len([label for label, true in zip(labels, y) if label == true]) >= accuracy * len(y)
