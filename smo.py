@@ -43,8 +43,12 @@ examples/textbook_smo.py is a gentler start, in the textbook's own notation.
 
 Each section uses only those above it. A call of fit goes up the file, and the answer comes back down:
 
-    _Model.fit (12) -> _fit (10) -> _classify (7) -> _Solver.solve (6) -> _smo (2)
-    parameters -> settings;  X, y -> examples -> points -> machines -> fitted <-> JSON
+    _Model.fit (12)     checks the parameters into _Settings, and X and y into _Examples (9)
+    _fit (10)           makes the points, and has a _Task train a machine for each pair of classes
+    _classify (7)       poses one machine as the problem of section 1
+    _Solver.solve (6)   takes rounds, in each of which `improve` picks out a small problem
+    _smo (2)            solves that by pair steps, helped by _smo_with_newton (4)
+    _Fitted (10)        holds the machines that come back. It predicts, and is what a file saves (11)
 
 These words keep one meaning throughout:
 
@@ -55,7 +59,9 @@ These words keep one meaning throughout:
     vector    a support vector: a row that has a coefficient in some machine
     sum       K beta at one point
     score     what a machine makes of one row: its sum plus the bias
-    weight    a row's importance in training. A linear machine's weight vector is called w
+    merit     how good a model's predictions are, which the interface calls score as scikit-learn does
+    weight    a row's importance in training
+    w         a linear machine's weight vector, which a file calls its weights
 
 Copyright (c) 2027 the smo.py authors. MIT licence: use, copy, change and distribute this file
 freely, keeping this notice. It comes with no warranty. SPDX-License-Identifier: MIT
@@ -89,7 +95,6 @@ if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear onl
     _Path = str | bytes | os.PathLike[str]
     _Results = list[tuple[_Record, float | None]]  # of tune
     _Predictions = Union[list[Any], "_Unsolvable"]
-    _SolverFor = Callable[[Sequence[int], int], "_Solver"]  # takes what _Training.solver takes
     _M = TypeVar("_M", bound="_Model")
     _T = TypeVar("_T")
 
@@ -157,10 +162,14 @@ class _Problem:
         if value <= self.low[i]:
             self.falling.remove(i)
 
+    def bound(self, i: int, direction: float) -> float:
+        """Return the bound that a multiplier meets if it moves in this direction."""
+        return self.high[i] if direction > 0 else self.low[i]
+
     def move(self, i: int, step: float) -> None:
         """Add to one multiplier. If only rounding keeps it off a bound, it lands on the bound."""
         old = self.beta[i]
-        bound = self.high[i] if step > 0 else self.low[i]
+        bound = self.bound(i, step)
         if abs(bound - old) - abs(step) <= 8 * _EPS * abs(old):  # within a few last digits
             self.place(i, bound)
         else:
@@ -333,7 +342,7 @@ def _bias(problem: _Problem) -> float:
     if free:
         return -sum([problem.E[i] for i in free]) / len(free)  # They agree to within tol.
     ends = [end for end in _thresholds(problem) if isfinite(end)]  # Any -b between these will do.
-    return -sum(ends) / len(ends) if ends else 0.0
+    return -sum(ends) / max(len(ends), 1)
 
 
 # ==================================================================================================
@@ -374,8 +383,8 @@ def _reals(values: "Iterable[Any]", place: str, keys: "Iterable[object] | None" 
             return tuple(map(float, values))
     except (TypeError, OverflowError):
         pass
-    pairs = enumerate(values) if keys is None else zip(keys, values)
-    return tuple([_real(value, f"{place}[{_show(key)}]") for key, value in pairs])
+    values = list(values)
+    return tuple([_real(value, f"{place}[{_show(key)}]") for key, value in zip(keys or range(len(values)), values)])
 
 
 def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
@@ -421,6 +430,13 @@ def _terms(values: "Iterable[float]") -> "_Terms":
     return [(position, value) for position, value in enumerate(values) if value]
 
 
+def _spread_out(terms: "_Terms", size: int) -> "_Floats":
+    values = [0.0] * size
+    for position, value in terms:
+        values[position] = value
+    return values
+
+
 def _add_multiples(total: "_Floats", multiples: "Iterable[tuple[float, Sequence[float]]]") -> "_Floats":
     """Return total + the sum of factor * values. The list passed as total may be overwritten."""
     if _PYPY:
@@ -442,8 +458,10 @@ def _add_multiples(total: "_Floats", multiples: "Iterable[tuple[float, Sequence[
 
 def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]":
     """Return the mean and standard deviation of these values together with so many zeros."""
-    ends = [min(values), max(values)] if values else []
-    if zeros or not values:
+    if not values:
+        return 0.0, 0.0
+    ends = [min(values), max(values)]
+    if zeros:
         ends.append(0.0)
     span = max(ends) - min(ends)
     if span <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for the last digits
@@ -482,7 +500,7 @@ class _Cholesky:
         for line, ridge in zip(A, ridges):
             z, square = _substitute(done, line)
             pivot = sqrt(max(line[-1] - square, 0.0) + ridge + _TINY)
-            done.append((z if _PYPY else tuple(z), square, pivot))
+            done.append((tuple(z) if _BY_DIST else z, square, pivot))  # math.dist would make the tuple every time.
         self.T = [list(t) + [pivot] for t, _, pivot in done]
         self.z: _Floats = []  # T z = b
         for line, value in zip(self.T, b):
@@ -601,15 +619,15 @@ def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
     while len(free) > 1:
         d = system.solve()
         d.insert(0, -sum(d))
-        bounds = [problem.high[i] if s > 0 else problem.low[i] for i, s in zip(free, d)]
-        reach = [(bound - value) / s if s else inf for bound, value, s in zip(bounds, values, d)]
+        reach = [(problem.bound(i, s) - value) / s if s else inf for i, value, s in zip(free, values, d)]
         share = min(left, min(reach))
         values = [value + share * s for value, s in zip(values, d)]
         left -= share
         if not left > 0:
             break
         k = reach.index(share)
-        stopped.append((free.pop(k), bounds[k]))
+        i = free.pop(k)
+        stopped.append((i, problem.bound(i, d[k])))
         del values[k]
         if k == 0:
             break
@@ -695,7 +713,7 @@ class _Points:
         raise NotImplementedError
 
     def cost(self) -> int:
-        """Return the columns that a kernel value takes, which leaving its point out would save."""
+        """Return the time that leaving one point out of a comparison saves, counted in columns."""
         raise NotImplementedError
 
     def project(self, w: "_Floats") -> "_Floats":
@@ -712,7 +730,11 @@ class _Points:
 
 
 class _Dense(_Points):
-    """Points with a value in every column."""
+    """Points with a value in every column.
+
+    Its loops make their results in a second pass. Kept floats then lie together, and not among
+    the loops' garbage, which would leave MicroPython's heap too full of holes to use.
+    """
 
     def __init__(self, points: "list[_Point]") -> None:
         self.points = points
@@ -723,14 +745,16 @@ class _Dense(_Points):
         return _Point(range(len(values)), tuple(values))
 
     def dots(self, x: _Point) -> "_Floats":
-        return [_dot(x.values, z) for z in self.values]
+        dots = [_dot(x.values, z) for z in self.values]
+        return [xz + 0.0 for xz in dots]
 
     def gaussians(self, x: _Point, gamma: float) -> "_Floats":
         g = -gamma
         if _BY_DIST:
             return [exp(g * r * r) for r in map(math.dist, [x.values] * len(self.values), self.values)]
         values = list(x.values)
-        return [exp(g * _square_distance(values, z)) for z in self.values]
+        squares = [_square_distance(values, z) for z in self.values]
+        return [exp(g * square) for square in squares]
 
     def cost(self) -> int:
         return len(self.points[0].columns)
@@ -768,8 +792,9 @@ class _Polar(_Dense):
     @staticmethod
     def point(values: "Sequence[float]") -> _Point:
         length = math.hypot(*values)
-        direction = [value / length for value in values] if length else values
-        return _Point(range(len(values)), tuple(values), length, tuple(direction))
+        divisor = length or 1.0
+        direction = tuple([value / divisor for value in values])
+        return _Point(range(len(values)), tuple(values), length, direction)
 
     def dots(self, x: _Point) -> "_Floats":
         half = x.length / 2
@@ -826,11 +851,11 @@ class _Sparse(_Points):
         """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
         self.squares = self.squares or [_dot(z.values, z.values) for z in self.points]
         xx = _dot(x.values, x.values)
-        rests = self.add_dots(self.squares[:], x.columns, [-2.0 * value for value in x.values])
-        near = _NEAR * xx - xx
+        rests = self.add_dots(self.squares[:], x.columns, [-2.0 * value for value in x.values])  # z.z - 2 x.z
+        least = _NEAR * xx - xx  # Below this, xx + rest is the square of a near neighbour.
         g = -gamma
         pairs = zip(rests, self.points)
-        return [exp(g * (xx + rest if rest > near else _sparse_square_distance(x, z))) for rest, z in pairs]
+        return [exp(g * (xx + rest if rest > least else _sparse_square_distance(x, z))) for rest, z in pairs]
 
     def cost(self) -> int:
         return 0  # The index serves all the points at once.
@@ -880,16 +905,20 @@ class _Objects(_Points):
 
 def _careful_sum(points: _Points, terms: "_Terms", width: int) -> "_Floats":
     """Return w, the sum of coefficient * the point at that position, even where large terms cancel."""
-    columns: list[list[tuple[float, float]]] = [[] for _ in range(width)]
+    columns: dict[int, list[tuple[float, float]]] = {}
     for j, beta in terms:
         z = points.points[j]
         for k, value in zip(z.columns, z.values):
-            columns[k].append((beta, value))
-    return [_careful_dot(*zip(*pairs)) if pairs else 0.0 for pairs in columns]
+            columns.setdefault(k, []).append((beta, value))
+    return _spread_out([(k, _careful_dot(*zip(*pairs))) for k, pairs in columns.items()], width)
 
 
 class _Kernel:
-    """K(x, z), the likeness of two points. A new kernel is a subclass with a line in _KERNELS."""
+    """K(x, z), the likeness of two points.
+
+    A new kernel is a subclass, with a line in _KERNELS and one in tune's _GRID_POWERS. A function of
+    x.z needs only of_dots. Any other needs `values`, `diagonal`, and a method of each _Points to call.
+    """
 
     ignores_origin = False  # whether K stays the same when all points move together
     grows = True  # whether K is known to grow with the points, so that scaling them cures an overflow
@@ -915,7 +944,7 @@ class _Kernel:
 
     def is_convex(self) -> bool:
         """Say whether every problem is sure to have one minimum, which SMO finds from any start."""
-        return True
+        return False
 
 
 class _Linear(_Kernel):
@@ -923,6 +952,9 @@ class _Linear(_Kernel):
 
     def of_dots(self, dots: "_Floats") -> "_Floats":
         return dots
+
+    def is_convex(self) -> bool:
+        return True
 
 
 class _Polynomial(_Kernel):
@@ -947,9 +979,6 @@ class _Sigmoid(_Kernel):
         coef0 = self.coef0
         return [tanh(gamma * xz + coef0) for xz in dots]
 
-    def is_convex(self) -> bool:
-        return False
-
 
 class _Gaussian(_Kernel):
     ignores_origin = True
@@ -961,6 +990,9 @@ class _Gaussian(_Kernel):
 
     def diagonal(self, points: _Points) -> "_Floats":
         return [1.0] * len(points.points)
+
+    def is_convex(self) -> bool:
+        return True
 
 
 class _Custom(_Kernel):
@@ -980,29 +1012,26 @@ class _Custom(_Kernel):
     def diagonal(self, points: _Points) -> "_Floats":
         return [self.values(z, points.like([z]))[0] for z in points.points]
 
-    def is_convex(self) -> bool:
-        return False
-
 
 _KERNELS = {"linear": _Linear, "poly": _Polynomial, "rbf": _Gaussian, "sigmoid": _Sigmoid}
 
 _SPARSE_COST = 4  # A value in a sparse point takes as long as this many columns of a dense one,
 _SPARSE_OVERHEAD = 16  # and each kernel value as long as this many more.
-_FEWEST_POLAR = 3  # With fewer points to compare it with, finding a point's direction costs more than it saves.
 
 
-def _storage(kernel: _Kernel, count: int, filled: float, width: int) -> "type[_Points]":
-    """Choose the fastest way to store so many points, of whose columns `filled` are not 0 on average."""
+def _storage(kernel: _Kernel, filled: float, width: int, polar: bool = True) -> "type[_Points]":
+    """Choose the fastest way to store points, of whose columns `filled` are not 0 on average."""
     if isinstance(kernel, _Custom):
         return _Objects
     if _SPARSE_COST * filled + _SPARSE_OVERHEAD < width:
         return _Sparse
-    if kernel.by_dot_products and _BY_DIST and count >= _FEWEST_POLAR:
+    if polar and kernel.by_dot_products and _BY_DIST:
         return _Polar
     return _Dense
 
 
 _FLOAT_BYTES = 9 if _PYPY else 41  # what a float in a list really takes, with the list's spare room
+_HEAP_SHARE = 1 / 4  # MicroPython's heap is small, so there we take at most this much of the largest free block.
 _STRIP_OVERHEAD = 12  # A strip's list and its entries in the cache's dicts take as much as this many floats.
 _EVICTED = 1 / 8  # A full cache drops this share of its budget at once, so that it seldom sorts.
 _COPY_COST = 24  # Picking a value out of its mirror image takes as long as this many columns of a kernel value.
@@ -1011,9 +1040,9 @@ _COPY_COST = 24  # Picking a value out of its mirror image takes as long as this
 def _budget(megabytes: float) -> float:
     """Return how many kernel values fit in so much memory."""
     size = megabytes * 1e6
-    while _MICROPYTHON:  # Its heap is small: take at most a quarter of the largest block there is.
+    while _MICROPYTHON:
         try:
-            size = len(bytearray(int(size))) / 4
+            size = _HEAP_SHARE * len(bytearray(int(size)))
             break
         except (MemoryError, OverflowError):
             size /= 2
@@ -1087,10 +1116,13 @@ class _Cache:
 # except a few dozen, a working set, and what is left is a _Problem of the same form. So _Solver
 # runs SMO on the worst violators alone, and only then has a _Keeper update the other errors.
 #
+# Two words tell of rounding. The noise is the error in one sum that is worked out afresh, and
+# the drift is what all the updates since then have added to it.
+#
 # T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
 
 
-def _rounding(terms: "_Terms", diagonal: "_Floats") -> float:
+def _noise(terms: "_Terms", diagonal: "_Floats") -> float:
     """Estimate the rounding error in a sum of beta_j Kij, taking sqrt(Kii Kjj) as the size of Kij."""
     largest = max([abs(diagonal[j]) for j, _ in terms], default=0.0)
     return _EPS * sqrt(largest) * sqrt(sum([beta * abs(diagonal[j]) * beta for j, beta in terms]))
@@ -1101,7 +1133,8 @@ class _Keeper:
 
     Its points are those of a few groups in the cache, one group after another. Multiplier i
     belongs to point places[i]. Several can share a point: duplicate rows do, and the two
-    multipliers of a regression row.
+    multipliers of a regression row. So the rows a, a, b of one class and c, d of another have the
+    points a, b, c, d and the places 0, 0, 1, 2, 3.
     """
 
     lazy = False  # whether it works out a sum only when asked, which makes an update cheap
@@ -1127,7 +1160,7 @@ class _Keeper:
         raise NotImplementedError
 
     def recompute(self, terms: "_Terms") -> float:
-        """Work the sums out afresh from these values of beta, and return their likely rounding error."""
+        """Work the sums out afresh from these values of beta, and return their noise."""
         raise NotImplementedError
 
     def sums(self) -> "_Floats":
@@ -1152,7 +1185,7 @@ class _StripKeeper(_Keeper):
     def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]") -> None:
         super().__init__(cache, groups, places)
         self.groups = groups
-        self.addresses = [(g, p) for g in groups for p in range(len(cache.groups[g].points))]
+        self.addresses = [(g, p) for g in groups for p in range(len(cache.groups[g].points))]  # in the cache
         self.totals = [[0.0] * len(cache.groups[g].points) for g in groups]
 
     def line(self, place: int) -> "_Floats":
@@ -1182,7 +1215,7 @@ class _StripKeeper(_Keeper):
     def recompute(self, terms: "_Terms") -> float:
         self.totals = [[0.0] * len(totals) for totals in self.totals]
         self.update(_shuffled(terms, 0))  # Mixed signs keep the running totals small, and so their rounding.
-        return _rounding(terms, self.diagonal)
+        return _noise(terms, self.diagonal)
 
     def sums(self) -> "_Floats":
         totals = sum(self.totals[1:], self.totals[0])
@@ -1214,7 +1247,7 @@ class _WeightKeeper(_Keeper):
         return self.all.project_one(self.w, i)
 
     def worth_keeping(self) -> int:
-        return self.all.cost()
+        return self.all.cost()  # The wider the points, the dearer their K; and no more than that are free for long.
 
 
 class _Unsolvable(ValueError):
@@ -1231,8 +1264,8 @@ class _Effort:
         self.cures = cures  # ways to make the numbers smaller, the likeliest first
 
     def overflowed(self) -> "NoReturn":
-        cure = self.cures[0] if self.cures else "smaller weights"
-        raise _Unsolvable(f"the numbers overflow; use {cure}")
+        cures = self.cures + ["smaller weights"]
+        raise _Unsolvable(f"the numbers overflow; use {cures[0]}")
 
     def gave_up(self, gap: float, noise: float) -> "NoReturn":
         cures = " or ".join(self.cures + ["a larger tol"])
@@ -1275,7 +1308,7 @@ class _Watch:
         objective = (_dot(beta, self.problem.E) - _dot(beta, self.targets)) / 2
         gap_fell = self.best_gap < _REAL_FALL * self.earlier_gap
         objective_fell = objective + _DOUBT * _EPS * abs(objective) < self.earlier_objective
-        dwarfed = _rounding(_terms(beta), self.diagonal) > _DOUBT * self.tol
+        dwarfed = _noise(_terms(beta), self.diagonal) > _DOUBT * self.tol
         self.checkpoint *= 2
         self.earlier_gap = self.best_gap
         self.earlier_objective = objective
@@ -1286,6 +1319,7 @@ _NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, 
 _GROWTH = 1 / 4  # A large set is costly to solve, so it takes this share of its size more.
 _FEWEST_ALLOWED = 100  # A working set may always be this large. It takes half a megabyte.
 _WORKING_SHARE = 3 / 4  # of the budget, at most, goes to the working set, so that the cache is never empty
+_MOST_STAYING = 7 / 8  # of the largest set, so that there is always room for newcomers
 _ONE_SET = 64  # Up to this many multipliers, rounds cost more than they save.
 
 
@@ -1311,38 +1345,31 @@ class _WorkingSet:
         self.K = K + self.K
 
     def keep(self, positions: "list[int]") -> None:
-        """Let all but the members at these positions go, and more if that leaves no room for newcomers."""
-        positions = positions[: self.most - _NEWCOMERS - self.most // 8]
+        """Let all but the members at these positions go."""
+        positions = positions[: int(_MOST_STAYING * self.most)]
         self.members = [self.members[k] for k in positions]
         lines = [self.K[k] for k in positions]
         # Adding 0 makes new floats, side by side in memory. A large set's pair steps then take half the time.
         self.K = [[line[k] + 0.0 for k in positions] for line in lines]
 
 
-class _Outcome:
-    """How a solver's work went. It is delicate if rounding was so large that the sums had to be worked out afresh."""
+class _Solution:
+    """What a solver found, and how it went."""
 
-    def __init__(self, steps: int, gap: float, delicate: bool) -> None:
+    def __init__(self, problem: _Problem, steps: int, gap: float, delicate: bool) -> None:
+        self.beta = problem.beta
+        self.E = problem.E
+        self.bias = _bias(problem)
         self.steps = steps
         self.gap = gap  # in the same unit as tol
-        self.delicate = delicate
-
-
-class _Solution:
-    """What a solver found."""
-
-    def __init__(self, beta: "_Floats", bias: float, E: "_Floats", outcome: _Outcome) -> None:
-        self.beta = beta
-        self.bias = bias
-        self.E = E
-        self.outcome = outcome
+        self.delicate = delicate  # whether the drift grew so large that the sums had to be worked out afresh
 
 
 _MOST_RECOMPUTED = 8  # times that the sums are worked out afresh; one or two do, unless the gap is only rounding
 _NOISE_MARGIN = 4  # A gap is the difference of two errors, and each may be off by twice its estimate.
 _AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
 _ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
-_EAGER = 64  # A start makes up its sum in batches of one multiplier in this many.
+_BATCH = 1 / 64  # To reach its sum, a start fills this share of the boxes between two looks at the errors.
 
 
 class _Solver:
@@ -1358,18 +1385,25 @@ class _Solver:
         self.problem = _Problem([0.0] * size, [0.0] * size, [0.0] * size, [])
         self.targets: _Floats = []
         self.working = _WorkingSet(budget)
-        self.drift = 0.0  # roughly, the rounding error that updates have left in the sums
+        self.drift = 0.0
         self.steps = 0
         self.visited: set[int] = set()  # the multipliers that have been in a working set
 
     def pose(self, targets: "_Floats", low: "_Floats", high: "_Floats", total: float = 0.0) -> None:
-        """Set the next problem, and find a beta that lies in its boxes and sums to total."""
+        """Set the next problem, and find a beta that lies in its boxes and sums to total.
+
+        The first classifier starts at beta = 0, where E = -targets, and has no sum to make up.
+        """
         last = self.problem
-        beta = [_carried_over(last, i, low[i], high[i]) if old else 0.0 for i, old in enumerate(last.beta)]
+        beta = last.beta[:]
+        changes = []
+        for i, old in _terms(last.beta):
+            beta[i] = _carried_over(last, i, low[i], high[i])
+            if beta[i] != old:
+                changes.append((i, beta[i] - old))
         self.problem = _Problem(beta, low, high, [])
         self.targets = targets
         self.steps = 0
-        changes = [(i, new - old) for i, (new, old) in enumerate(zip(beta, last.beta)) if new != old]
         while True:
             self.update(changes)
             self.refresh()
@@ -1388,23 +1422,23 @@ class _Solver:
                 effort.overflowed()
             gap = _gap(self.problem)
             effort.report(self.steps, gap / unit)
-            if gap > tol and self.steps < effort.limit:
+            solved = gap <= tol
+            if not solved and self.steps < effort.limit:
                 if watch.stalled(gap):
-                    effort.gave_up(watch.best_gap / unit, self.rounding() / unit)
+                    effort.gave_up(watch.best_gap / unit, self.noise() / unit)
                 self.round(tol, effort.limit)
-            elif gap <= tol < _DOUBT * self.drift:  # Rounding may have faked this gap.
+            elif solved and _DOUBT * self.drift > tol:  # The drift may have faked this gap.
                 noise = self.keeper.recompute(_terms(self.problem.beta))
                 self.drift = 0.0
                 recomputed += 1
                 if _NOISE_MARGIN * noise > tol or recomputed > _MOST_RECOMPUTED:
-                    effort.gave_up(gap / unit, max(noise, self.rounding()) / unit)
+                    effort.gave_up(gap / unit, max(noise, self.noise()) / unit)
             else:
                 break
             self.refresh()
         self.working.keep([])
         _settle(self.problem, self.keeper.diagonal, tol)
-        outcome = _Outcome(self.steps, gap / unit, recomputed > 0)
-        return _Solution(self.problem.beta, _bias(self.problem), self.problem.E, outcome)
+        return _Solution(self.problem, self.steps, gap / unit, recomputed > 0)
 
     def round(self, tol: float, limit: float) -> None:
         """Improve the worst violators or, where updates are cheap, all of them."""
@@ -1419,10 +1453,13 @@ class _Solver:
     def worst(self, count: int) -> "list[int]":
         """Return those outside the working set that most want to move, half each way."""
         inside = set(self.working.members)
-        return _worst(self.problem, True, count // 2, inside) + _worst(self.problem, False, count // 2, inside)
+        return _worst(self.problem, +1, count // 2, inside) + _worst(self.problem, -1, count // 2, inside)
 
     def violators(self, tol: float) -> "list[int]":
-        """Return the newcomers for one round. The longer the search for them, the more it brings."""
+        """Return the newcomers for one round.
+
+        The search costs a pass over all n errors, and m newcomers cost about m**2, so m grows as sqrt(n).
+        """
         problem = self.problem
         worst = self.worst(self.working.room(sqrt(len(problem.E) / 2)))
         if not self.working.members:  # A violator needs a partner, even one that is content.
@@ -1431,7 +1468,7 @@ class _Solver:
         return [i for i in worst if _violates(problem, i, b, -tol)]
 
     def sweep_pays(self) -> bool:
-        """Say whether a look at all the errors costs more than solving the working set and updating them."""
+        """Say whether a look at all n errors costs more than a working set, which is about its size squared."""
         return self.keeper.lazy and len(self.working.members) ** 2 < len(self.targets)
 
     def sweep(self, tol: float, limit: float) -> None:
@@ -1480,25 +1517,32 @@ class _Solver:
                 changes.append((i, beta - whole.beta[i]))
                 whole.place(i, beta)
         self.update(changes)
-
-        # Many steps, now or for each multiplier so far, mean that the free ones pull on each other and must stay.
         self.visited.update(members)
-        strain = 2 * self.steps / len(self.visited)
-        self.working.keep(part.free()[: max(steps, int(strain * strain), self.keeper.worth_keeping())])
+        self.working.keep(part.free()[: self.staying(steps)])
         return _bias(part)
+
+    def staying(self, steps: int) -> int:
+        """Return how many free multipliers should stay in a working set that has just taken so many steps.
+
+        Multipliers that need many steps pull on each other, and settle only if they are moved together.
+        So one stays for each of those steps, and more as the whole fit's steps per multiplier grow.
+        The square is what did best on public data, from easy fits to those with a thousand free.
+        """
+        strain = self.steps / len(self.visited)
+        return max(steps, int((2 * strain) ** 2), self.keeper.worth_keeping())
 
     def update(self, changes: "_Terms") -> None:
         """Tell the keeper of changes that have been made in beta."""
         beta = self.problem.beta
         self.keeper.update(changes)
-        self.drift += _rounding([(i, abs(beta[i]) + abs(change)) for i, change in changes], self.keeper.diagonal)
+        self.drift += _noise([(i, abs(beta[i]) + abs(change)) for i, change in changes], self.keeper.diagonal)
 
     def refresh(self) -> None:
         """Bring the whole error cache up to date."""
         self.problem.E = [total - t for total, t in zip(self.keeper.sums(), self.targets)]
 
-    def rounding(self) -> float:
-        return _rounding(_terms(self.problem.beta), self.keeper.diagonal)
+    def noise(self) -> float:
+        return _noise(_terms(self.problem.beta), self.keeper.diagonal)
 
 
 def _carried_over(last: _Problem, i: int, low: float, high: float) -> float:
@@ -1522,11 +1566,9 @@ def _make_up_sum(problem: _Problem, total: float) -> "list[tuple[int, float]]":
     rounding = _sum_rounding(problem.beta)
     if abs(missing) <= rounding:
         return []
-    rising = missing > 0
-    bounds = problem.high if rising else problem.low
     changes = []
-    for i in _worst(problem, rising, _NEWCOMERS + len(bounds) // _EAGER):
-        step = min(missing, bounds[i] - problem.beta[i], key=abs)
+    for i in _worst(problem, missing, _NEWCOMERS + int(_BATCH * len(problem.beta))):
+        step = min(missing, problem.bound(i, missing) - problem.beta[i], key=abs)
         problem.move(i, step)
         changes.append((i, step))
         missing -= step
@@ -1544,13 +1586,13 @@ def _settle(problem: _Problem, diagonal: "_Floats", tol: float) -> None:
             problem.place(i, min(problem.low[i], problem.high[i], key=lambda bound: abs(bound - problem.beta[i])))
 
 
-def _worst(problem: _Problem, rising: bool, count: int, but: "Container[int]" = ()) -> "list[int]":
-    """Return the few that most want to rise, or to fall, without sorting them all."""
+def _worst(problem: _Problem, direction: float, count: int, but: "Container[int]" = ()) -> "list[int]":
+    """Return the few that most want to move in this direction, without sorting them all."""
     E = problem.E
-    sign = 1.0 if rising else -1.0
+    sign = math.copysign(1.0, direction)
     cut = inf
     worst = []
-    for i in problem.rising if rising else problem.falling:
+    for i in problem.rising if sign > 0 else problem.falling:
         if sign * E[i] < cut and i not in but:
             worst.append((sign * E[i], i))
             if len(worst) > 2 * count:
@@ -1569,7 +1611,10 @@ def _violates(problem: _Problem, i: int, b: float, slack: float) -> bool:
 # 7. Machines
 # ==================================================================================================
 # Each function here poses one kind of machine as the problem of section 1. bounds[i] is row i's
-# own C. A new kind of machine is such a function, a _Task (section 10) and a model (section 12).
+# own C. A new kind of machine is such a function, a _Task that calls it (section 10), and a model
+# that is listed in _MODELS (section 12). A new parameter has a line in _NUMBER_RULES and one in _Settings.
+
+_INLIER_MARGIN = 256  # times the noise: a long sum, taken in another order, rounds this much more at worst
 
 
 def _classify(solver: _Solver, y: "_Floats", bounds: "_Floats", effort: _Effort) -> _Solution:
@@ -1591,32 +1636,41 @@ def _regress(
     targets = [value - mean - epsilon for value in y] + [value - mean + epsilon for value in y]
     zeros = [0.0] * len(y)
     solver.pose(targets, zeros + [-C for C in bounds], bounds + zeros)
-    both = solver.solve(effort, unit)
-    beta = [up + down for up, down in zip(both.beta, both.beta[len(y) :])]
-    return _Solution(beta, both.bias + mean, both.E, both.outcome)
+    solution = solver.solve(effort, unit)
+    solution.beta = [up + down for up, down in zip(solution.beta, solution.beta[len(y) :])]
+    solution.bias += mean
+    return solution
 
 
 def _enclose(solver: _Solver, bounds: "_Floats", nu: float, effort: _Effort) -> _Solution:
-    """The targets are 0, the boxes are [0, C], and the multipliers sum to nu times all the Cs.
-
-    The sums on the boundary, which are -bias, may be far below 1, and then tol is relative to them.
-    We know them only once we are near, so we solve again for as long as that unit shrinks.
-    """
+    """The targets are 0, the boxes are [0, C], and the multipliers sum to nu times all the Cs."""
     zeros = [0.0] * len(bounds)
     solver.pose(zeros, zeros, bounds, nu * sum(bounds))
+    solution, unit = _solve_relative_to_bias(solver, effort)
+    # Rows on the boundary score 0, give or take the gap and rounding. Make them all inliers.
+    noise = solver.noise() + _EPS * abs(solution.bias)
+    solution.bias += min(solution.gap, effort.tol) * unit + _INLIER_MARGIN * noise + _NOISE_MARGIN * solver.drift
+    return solution
+
+
+def _solve_relative_to_bias(solver: _Solver, effort: _Effort) -> "tuple[_Solution, float]":
+    """Solve with the size of the bias, where that is below 1, as the unit of tol. Return the unit too.
+
+    The sums on the boundary are -bias, and those of outliers may be a billion times larger. We know
+    the bias only once we are near it, so we solve again for as long as it shrinks.
+    """
+    problem = solver.problem
     sizes = sorted(filter(None, map(abs, solver.keeper.diagonal))) or [1.0]
-    least = _EPS * sizes[len(sizes) // 2] * nu * sum(bounds)  # the last digit of a typical point's sum
-    unit = min(max(map(abs, solver.problem.E)), 1.0) or 1.0
+    typical_sum = sizes[len(sizes) // 2] * sum(problem.beta)
+    unit = min(max(map(abs, problem.E)), 1.0) or 1.0
     while True:
         solution = solver.solve(effort, unit)
-        noise = _DOUBT * (solver.rounding() + _EPS * abs(solution.bias))
-        boundary = max(abs(solution.bias), noise / effort.tol, least)  # They may be 0, which is no unit.
-        if boundary > _REAL_FALL * unit:
-            break
-        unit = boundary
-    # Rows on the boundary score 0, give or take the gap and rounding. Make them all inliers.
-    margin = min(solution.outcome.gap, effort.tol) * unit + noise / _NOISE_MARGIN + _NOISE_MARGIN * solver.drift
-    return _Solution(solution.beta, solution.bias + margin, solution.E, solution.outcome)
+        # With the origin among the points, the bias heads for 0. We follow it only as far as the digits go.
+        smallest = max(_DOUBT * solver.noise() / effort.tol, _EPS * typical_sum)
+        next_unit = max(abs(solution.bias), smallest)
+        if not next_unit < _REAL_FALL * unit:
+            return solution, unit
+        unit = next_unit
 
 
 class _Machine:
@@ -1656,7 +1710,10 @@ def _votes(machines: "list[_Machine]", values: "_Floats", count: int) -> "_Float
     totals = [0.0] * count
     for (a, b), machine in zip(_pairs(count), machines):
         score = machine.score(values)
-        wins[b if score > 0 else a] += 1
+        if score > 0:
+            wins[b] += 1
+        else:
+            wins[a] += 1
         totals[a] -= score
         totals[b] += score
     return [won + total / (3 * (abs(total) + 1)) for won, total in zip(wins, totals)]
@@ -1697,23 +1754,26 @@ _LEAST_PROMISE = 1e-9  # A step that promises less, for each row, changes no pro
 _LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
 
 
-def _folds(groups: "list[list[int]]", count: int, random_state: "int | None") -> "list[list[int]]":
-    """Deal the rows into folds like cards, one group after another, so that each fold gets its share."""
-    first_seed = 0 if random_state is None else (random_state + 1) * len(groups)
-    deck = [i for seed, group in enumerate(groups, first_seed) for i in _shuffled(group, seed)]
+def _folds(groups: "list[list[int]]", count: int, deal: int) -> "list[list[int]]":
+    """Deal the rows into folds like cards, one group after another, so that each fold gets its share.
+
+    Each number for `deal` gives other folds.
+    """
+    deck = [i for g, group in enumerate(groups) for i in _shuffled(group, deal * len(groups) + g)]
     return [deck[k::count] for k in range(min(count, len(deck)))]
 
 
-def _even_folds(y: "_Floats", random_state: "int | None") -> "list[list[int]]":
+def _even_folds(y: "_Floats", deal: int) -> "list[list[int]]":
     """Deal both classes of a pair from the first fold on. A class of one row cannot spare it.
 
-    Between small classes, a fold that took from only one would tip the bias against the very rows that it holds.
+    Of two rows a side, holding out just one would leave its class outnumbered, and the bias would then
+    count against that very row. Its score would seem to point the wrong way.
     """
     folds: list[list[int]] = [[] for _ in range(_CALIBRATION_FOLDS)]
     for side in -1, 1:
         rows = [i for i, label in enumerate(y) if label == side]
         if len(rows) > 1:
-            for fold, hand in zip(folds, _folds([rows], len(folds), random_state)):
+            for fold, hand in zip(folds, _folds([rows], len(folds), deal)):
                 fold += hand
     return [fold for fold in folds if fold]
 
@@ -1722,14 +1782,14 @@ class _Evidence:
     """What one machine's sigmoid is fitted to: each row's held-out score, label and weight."""
 
     def __init__(self, scores: "_Floats", y: "_Floats", bounds: "_Floats") -> None:
-        mean = sum(bounds) / len(bounds)
+        mean = sum([C / len(bounds) for C in bounds])
         self.scores = scores
         self.y = y
         self.weights = [C / mean for C in bounds]
 
 
 def _hold_out(
-    solver: _Solver, solution: _Solution, y: "_Floats", bounds: "_Floats", effort: _Effort, random_state: "int | None"
+    solver: _Solver, solution: _Solution, y: "_Floats", bounds: "_Floats", effort: _Effort, deal: int
 ) -> _Evidence:
     """Score each row of a solved classifier as if it had been left out of training.
 
@@ -1738,8 +1798,9 @@ def _hold_out(
     """
     scores = [e + label + solution.bias for e, label in zip(solution.E, y)]
     _, spread = _moments(scores)
-    rough = _Effort(max(effort.tol, _ROUGH_TOL * min(spread, 1.0)), effort.limit, effort.report, effort.cures)
-    for fold in _even_folds(y, random_state):
+    tol = max(effort.tol, _ROUGH_TOL * min(spread, 1.0))
+    rough = _Effort(tol, effort.limit, lambda steps, gap: effort.report(solution.steps, solution.gap), effort.cures)
+    for fold in _even_folds(y, deal):
         fewer = bounds[:]
         for i in fold:
             fewer[i] = 0.0
@@ -1797,7 +1858,7 @@ def _sigmoid_step(
     for score, target, weight in samples:
         z = A * score + B
         p = _logistic(z)
-        loss -= weight * (log(p) + (1 - target) * -z if z >= 0 else log(1 - p) + target * z)
+        loss += weight * (max(z, 0.0) - target * z - log(max(p, 1 - p)))  # the cross-entropy, safe for any z
         pull = weight * (target - p)
         pull_A += pull * score
         pull_B += pull
@@ -1815,7 +1876,8 @@ def _platt_sigmoid(evidence: _Evidence) -> "_Floats":
     """Calibrate two classes by Platt's method, whose targets stop short of 0 and 1 by what so many rows can prove."""
     positives = evidence.y.count(1.0)
     negatives = evidence.y.count(-1.0)
-    targets = [(positives + 1) / (positives + 2) if label > 0 else 1 / (negatives + 2) for label in evidence.y]
+    target = {1.0: (positives + 1) / (positives + 2), -1.0: 1 / (negatives + 2)}
+    targets = [target[label] for label in evidence.y]
     share = _dot(evidence.weights, targets) / len(targets)
     mean, spread = _moments(evidence.scores)
     spread = spread or 1.0
@@ -1833,19 +1895,26 @@ def _shared_sigmoids(evidence: "list[_Evidence]") -> "_Matrix":
     each pair's A is held near the one slope that suits them all.
     """
     count = sum([len(pair.y) for pair in evidence])
-    doubt = 1 / (count + 2)
+    target = {1.0: (count + 1) / (count + 2), -1.0: 1 / (count + 2)}
     pooled = [
-        (label * score, 1 - doubt, weight)
+        (label * score, target[1.0], weight)
         for pair in evidence
         for score, label, weight in zip(pair.scores, pair.y, pair.weights)
     ]
     slope, _ = _fit_sigmoid(pooled, [0.0, 0.0], [0.0, _FIXED])
-    stiffness = [1 / (slope * slope) if slope else _FIXED, 1 / (_OFFSET_SPREAD * _OFFSET_SPREAD)]
+    stiffness = [1 / max(slope**2, 1 / _FIXED), 1 / _OFFSET_SPREAD**2]
     sigmoids = []
     for pair in evidence:
-        targets = [1 - doubt if label > 0 else doubt for label in pair.y]
+        targets = [target[label] for label in pair.y]
         sigmoids.append(_fit_sigmoid(list(zip(pair.scores, targets, pair.weights)), [slope, 0.0], stiffness))
     return sigmoids
+
+
+def _calibrate(evidence: "list[_Evidence]") -> "_Matrix":
+    """Return the sigmoid of each pair of classes."""
+    if len(evidence) > 1:
+        return _shared_sigmoids(evidence)
+    return [_platt_sigmoid(pair) for pair in evidence]
 
 
 def _probabilities(machines: "list[_Machine]", values: "_Floats", count: int) -> "_Floats":
@@ -1883,11 +1952,15 @@ def _couple(chances: "_Floats", count: int) -> "_Floats":
 
 def _plain(value: "Any") -> "Any":
     """Turn a NumPy array or scalar, or a frame or series, into lists and Python values."""
+    if type(value) in (str, int, float):
+        return value
     if hasattr(value, "to_pylist"):  # A pyarrow table gives its records.
         return value.to_pylist()
     if hasattr(value, "to_numpy"):
         value = value.to_numpy()
-    return value.tolist() if hasattr(value, "tolist") else value
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return value
 
 
 def _iterate(values: "Any", name: str) -> "Iterator[Any]":
@@ -1947,14 +2020,16 @@ def _checked_number(name: str, value: "Any") -> float:
     number = _real(value, name)
     rule, test = _NUMBER_RULES[name]
     _demand(test(number), name, value, rule)
-    return value if type(value) is int else number
+    if type(value) is int:  # The file keeps it so.
+        return value
+    return number
 
 
 def _checked_class_weight(value: "Any") -> "dict[_Label, float] | str | None":
     rule = 'None, "balanced" or a dict from label to weight, none negative'
     if not hasattr(value, "items"):
         _demand(_plain(value) in (None, "balanced"), "class_weight", value, rule)
-        return None if value is None else "balanced"
+        return value and str(value)
     given = {_plain(label): weight for label, weight in value.items()}
     weights = _reals(given.values(), "class_weight", given)
     _demand(min(weights, default=0.0) >= 0, "class_weight", value, rule)
@@ -1973,18 +2048,24 @@ class _Settings:
         self.coef0 = float(checked["coef0"])
         self.scale = bool(checked["scale"])
         self.tol = float(checked["tol"])
-        self.limit = inf if checked["max_iter"] < 0 else float(checked["max_iter"])
+        self.limit = inf  # of pair steps
+        if checked["max_iter"] >= 0:
+            self.limit = float(checked["max_iter"])
         self.cache_size = float(checked["cache_size"])
         self.C = float(checked.get("C", 1))
         self.class_weight: dict[_Label, float] | str | None = checked.get("class_weight")
         self.probability = bool(checked.get("probability"))
-        self.random_state = None if checked.get("random_state") is None else int(checked["random_state"])
+        self.deal = 0  # which folds to deal
+        if checked.get("random_state") is not None:
+            self.deal = int(checked["random_state"]) + 1
         self.epsilon = float(checked.get("epsilon", 0))
         self.nu = float(checked.get("nu", 1))
 
     def gamma_in(self, gammas: "dict[str, float]") -> float:
         """Return gamma as a number, given what its words stand for."""
-        return gammas[self.gamma] if isinstance(self.gamma, str) else float(self.gamma)
+        if isinstance(self.gamma, str):
+            return gammas[self.gamma]
+        return float(self.gamma)
 
     def make_kernel(self, gamma: float) -> _Kernel:
         if callable(self.kernel):
@@ -1995,11 +2076,15 @@ class _Settings:
         return callable(self.kernel) and not self.scale
 
 
-def _read_weights(sample_weight: "Iterable[float]") -> "_Floats":
+def _read_weights(sample_weight: "_Weights") -> "_Floats | None":
+    if sample_weight is None:
+        return None
     weights = list(_reals(list(_iterate(sample_weight, "sample_weight")), "sample_weight"))
     lightest = min(weights, default=0.0)
     if lightest < 0:
         raise ValueError(f"sample_weight[{weights.index(lightest)}] is {lightest}; it must not be negative")
+    if sum(weights) == inf:
+        raise ValueError("sample_weight is so large that its sum overflows; use smaller weights")
     if weights and not any(weights):
         raise ValueError("sample_weight is zero for every row")
     return weights
@@ -2007,7 +2092,7 @@ def _read_weights(sample_weight: "Iterable[float]") -> "_Floats":
 
 def _read_column(y: "Any", name: str) -> "list[Any]":
     """Return y as a list of plain values. It may be a matrix that is one column wide."""
-    entries = [entry if type(entry) in (str, int, float) else _plain(entry) for entry in _iterate(y, name)]
+    entries = [_plain(entry) for entry in _iterate(y, name)]
     if all(isinstance(entry, (list, tuple)) and len(entry) == 1 for entry in entries):
         return [_plain(entry[0]) for entry in entries]
     return entries
@@ -2026,11 +2111,15 @@ def _read_labels(y: "Any", name: str) -> "list[Any]":
     return labels
 
 
-def _check_length(entries: "Sequence[object]", name: str, rows: int) -> None:
+def _one_a_row(entries: "list[Any] | None", name: str, rows: int) -> "list[Any]":
+    """Return an argument that must have an entry for each row. One that was left out is 1 for each."""
     if not rows:
         raise ValueError("X has no rows")
+    if entries is None:
+        return [1.0] * rows
     if len(entries) != rows:
         raise ValueError(f"{name} has {len(entries)} entries, but X has {rows} rows")
+    return entries
 
 
 def _frame_names(X: "Any") -> "list[_Name] | None":
@@ -2043,7 +2132,9 @@ def _frame_names(X: "Any") -> "list[_Name] | None":
 def _with_names(row: "Any", names: "Sequence[_Name] | None") -> "Any":
     """Return a frame's row, or a namedtuple, as a dict. Any other row stays as it is."""
     names = names or getattr(row, "_fields", None)
-    return dict(zip(names, row)) if names else row
+    if names:
+        return dict(zip(names, row))
+    return row
 
 
 def _read_row(row: "Any", number: int) -> "tuple[float, ...] | dict[_Name, float]":
@@ -2076,8 +2167,8 @@ def _copied(row: "Any") -> "Any":
         return [_copied(item) for item in row]
     if type(row) is dict:
         return {key: _copied(item) for key, item in row.items()}
-    if isinstance(row, (dict, set, bytearray)) or hasattr(row, "shape"):
-        return row.copy() if hasattr(row, "copy") else row
+    if isinstance(row, (dict, set, bytearray)) or (hasattr(row, "shape") and hasattr(row, "copy")):
+        return row.copy()
     return row
 
 
@@ -2181,10 +2272,13 @@ class _Table(_Lists):
 
 
 class _Dicts(_Lists):
-    """Dict rows in which an absent name is 0. Once some names are required, unknown ones are refused too."""
+    """Dict rows in which an absent name is 0.
+
+    No fit requires a name, but a model file may, as those of examples/tables.py do. Unknown names are then refused too.
+    """
 
     form = "dict"
-    new_columns = 1  # It holds the length of a row's unknown names, which adds to its distance from every vector.
+    new_columns = 1  # for the norm of the values under unknown names, which adds to the distance from every vector
 
     def __init__(self, names: "list[_Name]", required: "list[_Name] | None" = None) -> None:
         super().__init__(names, len(names))
@@ -2246,7 +2340,7 @@ def _read_training_rows(
         else:
             names = names or getattr(row, "_fields", None)
             rows.append(_read_row(_with_names(row, None), number))
-    return rows, None if names is None else [str(name) for name in names]
+    return rows, names and [str(name) for name in names]
 
 
 class _Examples:
@@ -2275,6 +2369,10 @@ class _Examples:
 
 _SAMPLE = 32  # rows, which are enough to tell sparse from dense
 _OFFSET_SHARE = 1 / 8  # A column has an offset if most of its values are within this share of their median.
+
+
+def _sample(rows: "list[_Row]") -> "list[_Row]":
+    return rows[:: len(rows) // _SAMPLE + 1]
 
 
 class _Scaling:
@@ -2312,13 +2410,13 @@ class _Scaling:
         """Estimate how many of a point's values are not 0."""
         if not (rows and self.width):
             return 0.0
-        sample = rows[:: len(rows) // _SAMPLE + 1]
+        sample = _sample(rows)
         return sum([len(self.point(row, _Sparse).values) for row in sample]) / len(sample)
 
 
 def _columns(rows: "list[_Row]", width: int) -> "_Matrix":
     """Return the values that each column has. Those of dict rows may be fewer than the rows."""
-    if not width:
+    if not (rows and width):
         return []
     if not isinstance(rows[0], dict):
         return [list(column) for column in zip(*rows)]
@@ -2336,7 +2434,9 @@ def _standardising(values: "_Floats", count: int, centre: bool) -> "tuple[float,
     if 2 * len(values) < count:  # Centring would fill in all the rows that lack it.
         return 0.0, max(map(abs, values))
     mean, spread = _moments(values + [0.0] * (count - len(values)))
-    return mean if centre else 0.0, spread or 1.0
+    if not centre:
+        mean = 0.0
+    return mean, spread or 1.0
 
 
 def _offset(values: "_Floats", count: int) -> float:
@@ -2352,7 +2452,9 @@ def _offset(values: "_Floats", count: int) -> float:
     reach = _OFFSET_SHARE * abs(median)
     low, high = median - reach, median + reach
     near = [value for value in values if low <= value <= high]
-    return median if 2 * len(near) > count else 0.0
+    if 2 * len(near) <= count:
+        return 0.0
+    return median
 
 
 def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Scaling, dict[str, float]]":
@@ -2363,14 +2465,15 @@ def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Sc
     divisors = []
     entries: _Floats = []
     for values in columns:
+        shift, divisor = 0.0, 1.0
         if scale:
             shift, divisor = _standardising(values, count, centre)
-            absent = [0.0] * (count - len(values)) if shift else []
-            entries += filter(None, [(value - shift) / divisor for value in values + absent])
-        else:
-            shift = _offset(values, count) if centre else 0.0
-            divisor = 1.0
-            entries += filter(None, values)
+            if shift:  # The absent values move too.
+                values = values + [0.0] * (count - len(values))
+            values = [(value - shift) / divisor for value in values]
+        elif centre:
+            shift = _offset(values, count)
+        entries += filter(None, values)
         shifts.append(shift)
         divisors.append(divisor)
     features = len([values for values in columns if values])  # A fold may lack some of the names.
@@ -2391,6 +2494,7 @@ def _gammas(entries: "_Floats", count: int, features: int) -> "dict[str, float]"
 
 _MOST_CLASSES = 1000  # They need half a million machines.
 _PROGRESS_WIDTH = 64  # characters, so that a progress line covers the one before it
+_W_COST = 6  # In scoring, each weight vector after the first costs as much as this many support vectors.
 _MOST_GROWTH = 6  # Weight vectors that would make a model this many times larger are not worth their speed.
 
 
@@ -2403,9 +2507,9 @@ def _keeps_w_in_training(rows: int, filled: float) -> bool:
 
 
 def _keeps_w_in_scoring(machines: "list[_Machine]", vectors: int, filled: float, width: int) -> bool:
-    """Say whether linear machines score twice as fast through their weight vectors, and grow little by them."""
+    """Say whether linear machines score faster through their weight vectors, and grow little by them."""
     size = vectors * filled + sum([len(machine.terms) for machine in machines])
-    return 2 * len(machines) <= vectors and _size_of_ws(machines, filled, width) <= _MOST_GROWTH * size
+    return _W_COST * (len(machines) - 1) < vectors and _size_of_ws(machines, filled, width) <= _MOST_GROWTH * size
 
 
 def _size_of_ws(machines: "list[_Machine]", filled: float, width: int) -> float:
@@ -2419,8 +2523,9 @@ def _report(verbose: "_Verbose", progress: "_Record", text: str) -> None:
         verbose(progress)
     elif verbose:
         line = text.format(**progress)
-        ending = "\n" if progress["done"] == progress["total"] else ""
-        sys.stderr.write("\rsmo: " + line + " " * (_PROGRESS_WIDTH - len(line)) + ending)
+        sys.stderr.write("\rsmo: " + line + " " * (_PROGRESS_WIDTH - len(line)))
+        if progress["done"] == progress["total"]:
+            sys.stderr.write("\n")
 
 
 class _Progress:
@@ -2437,15 +2542,20 @@ class _Progress:
             progress = {"done": self.done, "total": self.total, "steps": self.steps + steps, "gap": gap}
             _report(self.verbose, progress, "{done} of {total} machines, {steps} steps, gap {gap:.2g}")
 
-    def advance(self, outcome: _Outcome) -> None:
+    def advance(self, steps: int) -> None:
         self.done += 1
-        self.steps += outcome.steps
+        self.steps += steps
 
 
 class _Training:
-    """The examples as points under one kernel: all that the machines, and tune's values of C, can share."""
+    """The examples as points under one kernel: all that the machines, and tune's values of C, can share.
 
-    def __init__(self, settings: _Settings, examples: _Examples, groups: "list[list[int]]", centre: bool) -> None:
+    With `resume` it keeps its solvers, so that each goes on from its last solution, unless the start could matter.
+    """
+
+    def __init__(
+        self, settings: _Settings, examples: _Examples, groups: "list[list[int]]", centre: bool, resume: bool
+    ) -> None:
         self.examples = examples
         self.groups = groups  # the positions of each group's rows
         self.scaling, gammas = _learn_scaling(examples, settings.scale, centre)
@@ -2454,7 +2564,7 @@ class _Training:
             raise _Unsolvable('gamma="scale" overflows in these units; use scale=True')
         self.kernel = settings.make_kernel(gamma)
         self.filled = self.scaling.filled(examples.rows)
-        self.storage = _storage(self.kernel, len(examples.rows), self.filled, self.scaling.width)
+        self.storage = _storage(self.kernel, self.filled, self.scaling.width)
         self.places: list[list[int]] = []  # where each of a group's rows is among the group's points
         points = []
         for group in groups:
@@ -2463,9 +2573,13 @@ class _Training:
             points.append(distinct)
             self.places.append(places)
         self.cache = _Cache(self.kernel, points, _budget(settings.cache_size))
+        self.resume = resume and self.kernel.is_convex() and settings.limit == inf
+        self.solvers: dict[Sequence[int], _Solver] = {}
 
     def solver(self, groups: "Sequence[int]", copies: int = 1) -> _Solver:
         """Return a solver whose multipliers are the rows of these groups, so many times over."""
+        if groups in self.solvers:
+            return self.solvers[groups]
         places: list[int] = []
         start = 0
         for g in groups:
@@ -2477,7 +2591,10 @@ class _Training:
             keeper = _WeightKeeper(self.cache, groups, places, self.scaling.width)
         else:
             keeper = _StripKeeper(self.cache, groups, places)
-        return _Solver(keeper, self.cache.budget)
+        solver = _Solver(keeper, self.cache.budget)
+        if self.resume:
+            self.solvers[groups] = solver
+        return solver
 
 
 def _distinct(points: "list[_Point]", storage: "type[_Points]") -> "tuple[_Points, list[int]]":
@@ -2499,16 +2616,82 @@ class _Trained:
     def __init__(self, solution: _Solution, rows: "list[int]") -> None:
         self.terms = [(i, beta) for i, beta in zip(rows, solution.beta) if beta]
         self.bias = solution.bias
-        self.outcome = solution.outcome
         self.sigmoid: _Floats | None = None
+        self.steps = solution.steps
+        self.gap = solution.gap
+        self.delicate = solution.delicate
+
+
+def _weight_vectors(
+    scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]", careful: bool
+) -> "Iterator[_Terms]":
+    """Yield each linear machine's w, as its entries that are not 0."""
+    storage = _storage(_Linear(1.0, 1, 0.0), scaling.filled(vectors), scaling.width, polar=False)
+    points = storage([scaling.point(row, storage) for row in vectors])
+    for machine in machines:
+        if careful:
+            w = _careful_sum(points, machine.terms, scaling.width)
+        else:
+            w = points.add_to([0.0] * scaling.width, machine.terms)
+        yield _terms(w)
+
+
+def _with_weight_vectors(
+    scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]", delicate: bool
+) -> "list[_Machine]":
+    """Give linear machines their weight vectors, if those pay, or if the terms are too delicate to sum for each row."""
+    if not kernel.is_dot_product:
+        return machines
+    if not (delicate or _keeps_w_in_scoring(machines, len(vectors), scaling.filled(vectors), scaling.width)):
+        return machines
+    ws = _weight_vectors(scaling, vectors, machines, delicate)
+    return [_Machine(machine.terms, machine.bias, machine.sigmoid, w) for machine, w in zip(machines, ws)]
+
+
+def _gather(training: _Training, trained: "list[_Trained]") -> "tuple[list[int], list[_Row], list[_Machine]]":
+    """Return the positions of the rows that these machines use, those rows, and machines that go by them."""
+    used = {i for machine in trained for i, _ in machine.terms}
+    support = [i for group in training.groups for i in group if i in used]
+    position = {i: j for j, i in enumerate(support)}
+    vectors = [training.examples.rows[i] for i in support]
+    machines = [_Machine([(position[i], beta) for i, beta in one.terms], one.bias, one.sigmoid) for one in trained]
+    delicate = any(one.delicate for one in trained)
+    return support, vectors, _with_weight_vectors(training.scaling, training.kernel, vectors, machines, delicate)
+
+
+class _Scorer:
+    """Works out a row's kernel values, once for all the machines. Its own `machines` then score by them.
+
+    A weight vector is just one more kind of vector, whose machine has a single term.
+    """
+
+    def __init__(self, scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]") -> None:
+        self.scaling = scaling
+        self.kernel = kernel
+        ws = [machine.w for machine in machines if machine.w is not None]
+        # By directions, a huge value in a column that w ignores would drown the other columns.
+        self.storage = _storage(kernel, scaling.filled(vectors), scaling.width, polar=not ws)
+        if ws:
+            points = [self.storage.point_from(dict(w), scaling.width) for w in ws]
+            machines = [_Machine([(j, 1.0)], machine.bias, machine.sigmoid) for j, machine in enumerate(machines)]
+        else:
+            points = [scaling.point(row, self.storage) for row in vectors]
+        self.points = self.storage(points)
+        self.machines = machines
+
+    def values(self, row: "_Row") -> "_Floats":
+        return self.kernel.values(self.scaling.point(row, self.storage), self.points)
 
 
 class _Task:
-    """What one kind of model does with its settings: reads y, trains its machines, and makes answers of scores."""
+    """What one kind of model does with its settings: reads y, trains its machines, and makes answers of scores.
+
+    A subclass must have `train`, `answer` and `score_unit`, and for tune also `merit`.
+    """
 
     name = ""  # in a model file
     has_classes = False
-    ignores_origin = True  # whether a linear machine stays the same when all points move together
+    needs_origin = False  # whether its machine measures from the origin, which centring would hide
 
     def __init__(self, settings: _Settings) -> None:
         self.settings = settings
@@ -2541,7 +2724,7 @@ class _Task:
             cures.append("a smaller C")
         return cures
 
-    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
         raise NotImplementedError
 
     def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> "Any":
@@ -2552,28 +2735,30 @@ class _Task:
         """Return how good these predictions are. Higher is better."""
         raise NotImplementedError
 
-    def score_unit(self, fitted: "_Fitted") -> float:
-        """Return how large a change in a score would matter."""
+    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
+        """Return the size of a score that matters, for judging whether narrow floats can hold a model."""
         raise NotImplementedError
 
     def read(self, X: "_Rows", y: "Any", sample_weight: "_Weights") -> _Examples:
         """Check the arguments of fit. Rows of zero weight are dropped unread."""
         answers = self.read_y(y)
-        weights = None if sample_weight is None else _read_weights(sample_weight)
+        weights = _read_weights(sample_weight)
         dropped = {i for i, weight in enumerate(weights or ()) if not weight}
         dropped.update(self.unwanted(answers or []))
         rows, names = _read_training_rows(X, dropped, self.settings.takes_any_rows())
-        answers = [0] * len(rows) if answers is None else answers
-        weights = [1.0] * len(rows) if weights is None else weights
-        _check_length(answers, "y", len(rows))
-        _check_length(weights, "sample_weight", len(rows))
+        answers = _one_a_row(answers, "y", len(rows))
+        weights = _one_a_row(weights, "sample_weight", len(rows))
+        return self.examples(rows, names, answers, weights, [i for i in range(len(rows)) if i not in dropped])
 
-        numbers = [i for i in range(len(rows)) if i not in dropped]
-        answers = [answers[i] for i in numbers]
-        self.check_y(answers)
+    def examples(
+        self, rows: "list[Any]", names: "list[_Name] | None", y: "list[Any]", weights: "_Floats", numbers: "list[int]"
+    ) -> _Examples:
+        """Gather the rows that have these numbers, once they are known to be alike."""
+        y = [y[i] for i in numbers]
+        self.check_y(y)
         schema = self.schema([rows[i] for i in numbers], names)
-        rows = [schema.arrange(rows[i], i) for i in numbers]
-        return _Examples(schema, rows, answers, [weights[i] for i in numbers], numbers)
+        arranged = [schema.arrange(rows[i], i) for i in numbers]
+        return _Examples(schema, arranged, y, [weights[i] for i in numbers], numbers)
 
     def check_y(self, y: "list[Any]") -> None:
         """Refuse answers that cannot be learned."""
@@ -2588,11 +2773,16 @@ class _Task:
             raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
         return schema
 
-    def prepare(self, examples: _Examples) -> _Training:
+    def prepare(self, examples: _Examples, resume: bool = False) -> _Training:
         """Make the points. They are centred where that changes no machine, or where scale=True asks and may."""
         kernel = self.settings.make_kernel(1.0)
-        centre = kernel.ignores_origin or (self.ignores_origin and (self.settings.scale or kernel.is_dot_product))
-        return _Training(self.settings, examples, self.groups(examples.y), centre)
+        if kernel.ignores_origin:
+            centre = True
+        elif self.needs_origin:
+            centre = False
+        else:  # The bias makes up for moving a linear machine's points.
+            centre = self.settings.scale or kernel.is_dot_product
+        return _Training(self.settings, examples, self.groups(examples.y), centre, resume)
 
     def effort(self, training: _Training, progress: _Progress) -> _Effort:
         return _Effort(self.settings.tol, self.settings.limit, progress.report, self.cures(training.kernel))
@@ -2642,7 +2832,7 @@ class _Classification(_Task):
             factors = {examples.y[group[0]]: mean / len(group) for group in groups}
         return [weight * factors.get(label, 1.0) for label, weight in zip(examples.y, examples.weights)]
 
-    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
         settings = self.settings
         groups = training.groups
         weights = self.weights(training.examples)
@@ -2653,16 +2843,14 @@ class _Classification(_Task):
             rows = groups[a] + groups[b]
             y = [-1.0] * len(groups[a]) + [1.0] * len(groups[b])
             bounds = [settings.C * weights[i] for i in rows]
-            solver = solver_for((a, b), 1)
+            solver = training.solver((a, b))
             solution = _classify(solver, y, bounds, effort)
             machines.append(_Trained(solution, rows))
             if settings.probability:
-                evidence.append(_hold_out(solver, solution, y, bounds, effort, settings.random_state))
-            progress.advance(solution.outcome)
-        if evidence:
-            sigmoids = _shared_sigmoids(evidence) if len(evidence) > 1 else [_platt_sigmoid(evidence[0])]
-            for machine, sigmoid in zip(machines, sigmoids):
-                machine.sigmoid = sigmoid
+                evidence.append(_hold_out(solver, solution, y, bounds, effort, settings.deal))
+            progress.advance(solution.steps)
+        for machine, sigmoid in zip(machines, _calibrate(evidence)):
+            machine.sigmoid = sigmoid
         return machines
 
     def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> "Any":
@@ -2679,7 +2867,7 @@ class _Classification(_Task):
             raise TypeError(f"y[0] is {_show(true[0])}, but the classes are labels such as {_show(predicted[0])}")
         return sum([weight for weight, t, p in zip(weights, true, predicted) if t == p]) / sum(weights)
 
-    def score_unit(self, fitted: "_Fitted") -> float:
+    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
         return 1.0  # the margin
 
 
@@ -2695,15 +2883,19 @@ class _Regression(_Task):
             return cures
         return ["scale=True"] + cures  # It scales the targets too, whatever the kernel.
 
-    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
         settings = self.settings
         y = training.examples.y
         spread = _moments(y)[1] or 1.0
-        factor = spread if settings.scale else 1.0  # Scaling C and epsilon does what scaling y would.
+        factor = 1.0
+        if settings.scale:  # Scaling C and epsilon does what scaling y would.
+            factor = spread
         bounds = [settings.C * factor * weight for weight in training.examples.weights]
         effort = self.effort(training, progress)
-        solution = _regress(solver_for((0,), 2), y, bounds, settings.epsilon * factor, min(factor, spread), effort)
-        progress.advance(solution.outcome)
+        solution = _regress(
+            training.solver((0,), copies=2), y, bounds, settings.epsilon * factor, min(factor, spread), effort
+        )
+        progress.advance(solution.steps)
         return [_Trained(solution, training.groups[0])]
 
     def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> float:
@@ -2714,92 +2906,32 @@ class _Regression(_Task):
         mean = true[0] + _dot(weights, [t - true[0] for t in true]) / sum(weights)  # exact if y is constant
         missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
         variance = _dot(weights, [(t - mean) * (t - mean) for t in true])
+        if not missed:
+            return 1.0
         if not variance:
-            return 0.0 if missed else 1.0
+            return 0.0
         return 1 - missed / variance
 
-    def score_unit(self, fitted: "_Fitted") -> float:
-        scorer = fitted.scorer
-        sample = fitted.vectors[:: len(fitted.vectors) // _SAMPLE + 1]
-        _, spread = _moments([scorer.machines[0].score(scorer.values(row)) for row in sample])
+    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
+        _, spread = _moments([scorer.machines[0].score(scorer.values(row)) for row in _sample(vectors)])
         return spread
 
 
 class _Novelty(_Task):
     name = "OneClassSVM"
-    ignores_origin = False  # It separates the points from the origin.
+    needs_origin = True
 
-    def train(self, training: _Training, solver_for: "_SolverFor", progress: _Progress) -> "list[_Trained]":
+    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
         effort = self.effort(training, progress)
-        solution = _enclose(solver_for((0,), 1), training.examples.weights, self.settings.nu, effort)
-        progress.advance(solution.outcome)
+        solution = _enclose(training.solver((0,)), training.examples.weights, self.settings.nu, effort)
+        progress.advance(solution.steps)
         return [_Trained(solution, training.groups[0])]
 
     def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> int:
         return 1 if machines[0].score(values) >= 0 else -1
 
-    def score_unit(self, fitted: "_Fitted") -> float:
-        return abs(fitted.machines[0].bias)  # the sums on the boundary
-
-
-def _weight_vectors(
-    scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]", careful: bool
-) -> "Iterator[_Terms]":
-    """Yield each linear machine's w, as its entries that are not 0."""
-    storage = _storage(_Linear(1.0, 1, 0.0), 1, scaling.filled(vectors), scaling.width)
-    points = storage([scaling.point(row, storage) for row in vectors])
-    for machine in machines:
-        if careful:
-            w = _careful_sum(points, machine.terms, scaling.width)
-        else:
-            w = points.add_to([0.0] * scaling.width, machine.terms)
-        yield _terms(w)
-
-
-def _with_weight_vectors(
-    scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]", delicate: bool
-) -> "list[_Machine]":
-    """Give linear machines their weight vectors, if those pay, or if the terms are too delicate to sum for each row."""
-    if not kernel.is_dot_product:
-        return machines
-    if not (delicate or _keeps_w_in_scoring(machines, len(vectors), scaling.filled(vectors), scaling.width)):
-        return machines
-    ws = _weight_vectors(scaling, vectors, machines, delicate)
-    return [_Machine(machine.terms, machine.bias, machine.sigmoid, w) for machine, w in zip(machines, ws)]
-
-
-def _gather(training: _Training, trained: "list[_Trained]") -> "tuple[list[int], list[_Row], list[_Machine]]":
-    """Return the positions of the rows that these machines use, those rows, and machines that go by them."""
-    used = {i for machine in trained for i, _ in machine.terms}
-    support = [i for group in training.groups for i in group if i in used]
-    position = {i: j for j, i in enumerate(support)}
-    vectors = [training.examples.rows[i] for i in support]
-    machines = [_Machine([(position[i], beta) for i, beta in one.terms], one.bias, one.sigmoid) for one in trained]
-    delicate = any(one.outcome.delicate for one in trained)
-    return support, vectors, _with_weight_vectors(training.scaling, training.kernel, vectors, machines, delicate)
-
-
-class _Scorer:
-    """Works out a row's kernel values, once for all the machines. Its own `machines` then score by them.
-
-    A weight vector is just one more kind of vector, whose machine has a single term.
-    """
-
-    def __init__(self, scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]") -> None:
-        self.scaling = scaling
-        self.kernel = kernel
-        ws = [machine.w for machine in machines if machine.w is not None]
-        self.storage = _storage(kernel, len(ws or vectors), scaling.filled(vectors), scaling.width)
-        if ws:
-            points = [self.storage.point_from(dict(w), scaling.width) for w in ws]
-            machines = [_Machine([(j, 1.0)], machine.bias, machine.sigmoid) for j, machine in enumerate(machines)]
-        else:
-            points = [scaling.point(row, self.storage) for row in vectors]
-        self.points = self.storage(points)
-        self.machines = machines
-
-    def values(self, row: "_Row") -> "_Floats":
-        return self.kernel.values(self.scaling.point(row, self.storage), self.points)
+    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
+        return abs(scorer.machines[0].bias)  # the sums on the boundary
 
 
 class _Summary:
@@ -2857,9 +2989,9 @@ def _fit(task: _Task, examples: _Examples, verbose: "_Verbose", cv_results: "_Re
     """Train all of a model's machines, and gather what is needed to score new rows."""
     training = task.prepare(examples)
     progress = _Progress(verbose, _pair_count(len(training.groups)) or 1)
-    trained = task.train(training, training.solver, progress)
-    gap = max([machine.outcome.gap for machine in trained])
-    steps = sum([machine.outcome.steps for machine in trained])
+    trained = task.train(training, progress)
+    gap = max([machine.gap for machine in trained])
+    steps = sum([machine.steps for machine in trained])
     progress.report(0, gap)
     support, vectors, machines = _gather(training, trained)
     summary = _Summary([examples.numbers[i] for i in support], steps, gap, gap <= task.settings.tol, cv_results)
@@ -2870,7 +3002,8 @@ def _fit(task: _Task, examples: _Examples, verbose: "_Verbose", cv_results: "_Re
 # ==================================================================================================
 # 11. Model files
 # ==================================================================================================
-# A new field has a line in _write_document, one in _read_document, and its place in the docstring of loads.
+# A new field lives in _Fitted, or in _Summary if scoring has no need of it. It has a line in _write_document,
+# one in _read_document by way of _optional, so that older files still open, and a place in the docstring of loads.
 
 _FORMAT = "smo-svm"
 _VERSION = 1  # It rises only where an older reader would misread a file.
@@ -2908,7 +3041,9 @@ def _flaw(value: "Any", depth: int = 0) -> str:
 
 def _document_flaw(document: "_Record") -> str:
     """Return _flaw of a model's document. Its long lists of numbers have faster checks of their own."""
-    numeric = ["machines"] if document.get("form") == _Schema.form else ["machines", "vectors"]
+    numeric = ["machines"]
+    if document.get("form") != _Schema.form:
+        numeric.append("vectors")
     return _flaw({key: value for key, value in document.items() if key not in numeric})
 
 
@@ -2946,8 +3081,10 @@ def _write_parameters(parameters: "_Record") -> "_Record":
     for name, value in parameters.items():
         if isinstance(value, dict):  # class_weight, whose keys JSON would turn into text
             written[name] = [[label, value[label]] for label in sorted(value)]
-        elif (name, value) != ("random_state", None):
-            written[name] = None if callable(value) else value
+        elif callable(value):
+            written[name] = None
+        elif (name, value) != ("random_state", None):  # Left out, it does not trouble an older reader.
+            written[name] = value
     return written
 
 
@@ -2971,8 +3108,9 @@ def _write_json(document: "_Record") -> str:
     if flaw:
         raise ValueError(f"model{flaw}, which JSON would change; use lists, dicts with str keys, strings and numbers")
     # MicroPython always writes plain UTF-8, and misreads the escapes for characters such as emoji.
-    options: _Record = {} if _MICROPYTHON else {"ensure_ascii": False}
-    return json.dumps(document, separators=(",", ":"), **options)
+    if _MICROPYTHON:
+        return json.dumps(document, separators=(",", ":"))
+    return json.dumps(document, separators=(",", ":"), ensure_ascii=False)
 
 
 def _write_file(path: "_Path", text: str) -> None:
@@ -3031,7 +3169,9 @@ def _field(record: "Any", key: str, kinds: "tuple[type, ...]") -> "Any":
 
 
 def _optional(record: "_Record", key: str, kind: type) -> "Any":
-    return _field(record, key, (kind,)) if key in record else None
+    if key not in record:
+        return None
+    return _field(record, key, (kind,))
 
 
 def _read_numbers(values: "Any", name: str, count: int) -> "tuple[float, ...]":
@@ -3118,25 +3258,28 @@ def _read_document(document: "_Record", task: _Task, function: "_Function | None
 
 def _read_schema(document: "_Record", any_rows: bool) -> _Schema:
     form = _field(document, "form", (str,))
-    forms = [_Schema.form] if any_rows else [_Lists.form, _Table.form, _Dicts.form]
-    _require(form in forms, f'"form" cannot be {_show(form)} with this kernel')
     names = _field(document, "names", (list,) + _NULL)
-    _require(set(map(type, names or ())) <= {str, int}, '"names" must hold strings and integers')
     width = len(_field(document, "shift", (list,)))
+    _require(set(map(type, names or ())) <= {str, int}, '"names" must hold strings and integers')
+    _require(any_rows == (form == _Schema.form), f'"form" cannot be {_show(form)} with this kernel')
     _require(any_rows == (width == 0), '"shift" must be empty for the form "any", and only then')
-    if form == _Dicts.form:
-        _require(len(set(names or ())) == width == len(names), f'"names" must be {width} distinct names')
-        required = _optional(document, "required", list)
-        _check_positions(required or [], '"required"', width)
-        return _Dicts(names, None if required is None else [names[k] for k in required])
+    if form in (_Dicts.form, _Table.form):
+        return _read_dict_schema(document, names or [], width)
     names = names and [str(name) for name in names]
-    if form == _Schema.form:
+    if any_rows:
         return _Schema(names, 0)
-    if form == _Table.form:
-        _require(len(set(names or ())) == width == len(names), f'"names" must be {width} distinct names')
-        return _Table(names, width)
+    _require(form == _Lists.form, f'"form" cannot be {_show(form)}')
     _require(names is None or len(names) == width, f'"names" must be {width} names')
     return _Lists(names, width)
+
+
+def _read_dict_schema(document: "_Record", names: "list[_Name]", width: int) -> _Schema:
+    _require(len(names) == len(set(names)) == width, f'"names" must be {width} distinct names')
+    if document["form"] == _Table.form:
+        return _Table([str(name) for name in names], width)
+    required = _optional(document, "required", list)
+    _check_positions(required or [], '"required"', width)
+    return _Dicts(names, required and [names[k] for k in required])
 
 
 def _read_scaling(document: "_Record", schema: _Schema) -> _Scaling:
@@ -3148,8 +3291,10 @@ def _read_scaling(document: "_Record", schema: _Schema) -> _Scaling:
 
 def _read_classes(document: "_Record", has_classes: bool) -> "list[Any]":
     classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
-    fewest, most = (2, _MOST_CLASSES) if has_classes else (0, 0)
-    _require(fewest <= len(classes) <= most, f'"classes" must have from {fewest} to {most} labels')
+    if has_classes:
+        _require(2 <= len(classes) <= _MOST_CLASSES, f'"classes" must have from 2 to {_MOST_CLASSES} labels')
+    else:
+        _require(not classes, '"classes" must be empty for this type')
     _require(all([a < b for a, b in zip(classes, classes[1:])]), '"classes" must be in ascending order')
     return classes
 
@@ -3168,11 +3313,13 @@ def _read_vector(schema: _Schema, written: "Any", name: str) -> "Any":
 def _read_machine(record: "Any", vectors: int, width: int, calibrated: bool) -> _Machine:
     terms = _read_terms(_field(record, "terms", (list,)), '"terms"', vectors)
     bias = _real(_field(record, "bias", _NUMBER), '"bias"')
-    sigmoid = _field(record, "sigmoid", (list,) if calibrated else _NULL)
     if calibrated:
-        sigmoid = list(_read_numbers(sigmoid, '"sigmoid"', 2))
-    w = _read_terms(record["weights"], '"weights"', width) if "weights" in record else None
-    return _Machine(terms, bias, sigmoid, w)
+        sigmoid = list(_read_numbers(_field(record, "sigmoid", (list,)), '"sigmoid"', 2))
+    else:
+        sigmoid = _field(record, "sigmoid", _NULL)
+    if "weights" not in record:
+        return _Machine(terms, bias, sigmoid)
+    return _Machine(terms, bias, sigmoid, _read_terms(record["weights"], '"weights"', width))
 
 
 def _read_summary(document: "_Record", vectors: int, function: "_Function | None") -> _Summary:
@@ -3186,7 +3333,8 @@ def _read_summary(document: "_Record", vectors: int, function: "_Function | None
     _require(not (steps < 0 or gap < 0), '"steps" and "gap" must not be negative')
     cv_results = []
     for candidate, merit in _read_pairs(_field(document, "cv_results", (list,)), '"cv_results"'):
-        merit = None if merit is None else _real(merit, 'a score in "cv_results"')
+        if merit is not None:
+            merit = _real(merit, 'a score in "cv_results"')
         cv_results.append((_read_parameters(candidate, function), merit))
     return _Summary(support, steps, gap, _field(document, "converged", (bool,)), cv_results)
 
@@ -3199,16 +3347,18 @@ def _check_precision(fitted: _Fitted, carried: bool) -> None:
     """
     scaling = fitted.scaling
     sizes = [0.0] * scaling.width  # each column's largest magnitude before its shift
-    for k, values in enumerate(_columns(fitted.vectors, len(scaling.shift)) if fitted.vectors else []):
+    for k, values in enumerate(_columns(fitted.vectors, len(scaling.shift))):
         sizes[k] = max(map(abs, values + [scaling.shift[k]])) / scaling.divisor[k]
-    diagonal = [] if carried else _diagonal(fitted)
-    allowed = _MOST_ERROR * fitted.task.score_unit(fitted)
+    allowed = _MOST_ERROR * fitted.task.score_unit(fitted.scorer, fitted.vectors)
+    diagonal = _diagonal(fitted)
     for machine in fitted.machines:
-        error = 0.0 if carried else _rounding(machine.terms, diagonal)
+        error = _noise(machine.terms, diagonal)
+        if carried:
+            error = 0.0
         if machine.w is None:
             error *= 1 + sqrt(fitted.kernel.gamma * _dot(sizes, sizes))
         else:
-            error += _EPS * sum([abs(weight) * sizes[k] for k, weight in machine.w])
+            error += _EPS * sum([abs(value) * sizes[k] for k, value in machine.w])
         if machine.terms and not error + _EPS * abs(machine.bias) <= allowed:
             raise ValueError(
                 f"this Python's 32-bit floats cannot hold its scores, which could be off by {error:.1g}; "
@@ -3331,7 +3481,9 @@ class _Model:
         """How many support vectors each class has. Without classes, it is one count of them all."""
         fitted = self._attributes()
         total = len(self.support_)
-        return _count_by_class(fitted) if fitted.classes else [total]
+        if not fitted.classes:
+            return [total]
+        return _count_by_class(fitted)
 
     @property
     def support_vectors_(self) -> "list[Any]":
@@ -3348,7 +3500,7 @@ class _Model:
 
     @property
     def coef_(self) -> "list[Any]":
-        """Each linear machine's weights, in the caller's units: a list, or a dict for dict rows."""
+        """Each linear machine's weight vector, in the caller's units: a list, or a dict for dict rows."""
         fitted = self._attributes()
         if not fitted.kernel.is_dot_product:
             raise AttributeError('only a model with kernel="linear" has coef_')
@@ -3407,10 +3559,8 @@ class _Model:
     def _merit(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights") -> float:
         task = self._require_fit().task
         predicted = self._predict(X)
-        true = task.read_y(y) or []
-        weights = [1.0] * len(predicted) if sample_weight is None else _read_weights(sample_weight)
-        _check_length(true, "y", len(predicted))
-        _check_length(weights, "sample_weight", len(predicted))
+        true = _one_a_row(task.read_y(y), "y", len(predicted))
+        weights = _one_a_row(_read_weights(sample_weight), "sample_weight", len(predicted))
         return task.merit(true, predicted, weights)
 
 
@@ -3420,13 +3570,6 @@ def _check_entries(name: str, entries: float) -> None:
             f"{name} would have {entries:.0f} entries, over the limit of {_MOST_ENTRIES}; each machine's own "
             'coefficients are its "terms" in json.loads(model.dumps())["machines"]'
         )
-
-
-def _spread_out(terms: "_Terms", size: int) -> "_Floats":
-    values = [0.0] * size
-    for position, value in terms:
-        values[position] = value
-    return values
 
 
 def _count_by_class(fitted: _Fitted) -> "list[int]":
@@ -3452,11 +3595,11 @@ def _coefficients(fitted: _Fitted) -> "list[Any]":
     ws: Iterable[_Terms] = [machine.w for machine in fitted.machines if machine.w is not None]
     coefficients: list[Any] = []
     for w in ws or _weight_vectors(scaling, fitted.vectors, fitted.machines, False):
-        unscaled = [(k, weight / scaling.divisor[k]) for k, weight in w]
+        unscaled = [(k, value / scaling.divisor[k]) for k, value in w]
         if schema.form == _Lists.form:
             coefficients.append(_spread_out(unscaled, schema.width))
         else:
-            coefficients.append({(schema.names or [])[k]: weight for k, weight in unscaled})
+            coefficients.append({(schema.names or [])[k]: value for k, value in unscaled})
     return coefficients
 
 
@@ -3689,6 +3832,8 @@ def loads(text: "str | bytes", kernel: "_Function | None" = None) -> "SVC | SVR 
         message = "it is nested too deeply"
     except (ValueError, TypeError) as error:
         message = str(error) if document else f"it is cut short, or is not a model in JSON ({error})"
+    if _NARROW_FLOATS and (" is inf" in message or " is -inf" in message):
+        message += " (this Python's 32-bit floats end at 3e38)"
     raise ValueError(f"cannot load the model: {message}")
 
 
@@ -3760,14 +3905,15 @@ def tune(
     count = len(examples.rows)
     _demand(_plain(folds) in range(2, count + 1), "folds", folds, f"from 2 to the number of rows, {count}")
     _, gammas = _learn_scaling(examples, task.settings.scale, True)
-    candidates = (
-        _default_candidates(task, examples, gammas["scale"]) if grid is None else _candidates(grid, task.settings)
-    )
+    if grid is None:
+        candidates = _default_candidates(task, examples, gammas["scale"])
+    else:
+        candidates = _candidates(grid, task.settings)
     tasks = [_varied(model, candidate)._task() for candidate in candidates]
     for varied in tasks:
         _check_candidate(task, varied, examples)
 
-    dealt = _folds(task.groups(examples.y), int(folds), task.settings.random_state)
+    dealt = _folds(task.groups(examples.y), int(folds), task.settings.deal)
     outcomes = _cross_validate(tasks, examples, dealt, verbose, map)
     merits = [_merit(task, examples, outcome, score) for outcome in outcomes]
     order = sorted(range(len(tasks)), key=lambda k: _rank(merits[k], tasks[k].settings, gammas) + (k,))
@@ -3814,14 +3960,18 @@ def _default_candidates(task: _Task, examples: _Examples, gamma: float) -> "list
     grid = {}
     if "epsilon" in settings.parameters and not settings.scale:  # Both it and C are then in y's units.
         units["C"] = _moments(examples.y)[1] or 1.0
-        grid["epsilon"] = [_USUAL_EPSILON * units["C"] if settings.epsilon == _USUAL_EPSILON else settings.epsilon]
+        grid["epsilon"] = [settings.epsilon]
+        if settings.epsilon == _USUAL_EPSILON:
+            grid["epsilon"] = [_USUAL_EPSILON * units["C"]]
     if kernel.is_dot_product:  # It has no gamma to absorb the features' units, so C must.
         units["C"] *= gamma
     for name, (first, last) in _GRID_POWERS.get(type(kernel), _OTHER_POWERS).items():
         grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
     candidates = _candidates(grid, settings)
     own = {name: settings.parameters[name] for name in grid}
-    return candidates if own in candidates else candidates + [own]
+    if own not in candidates:
+        candidates.append(own)
+    return candidates
 
 
 def _check_candidate(task: _Task, varied: _Task, examples: _Examples) -> None:
@@ -3845,16 +3995,18 @@ def _merit(
 
 def _rank(merit: "float | None", settings: _Settings, gammas: "dict[str, float]") -> "tuple[float, ...]":
     """Return a key that sorts the better candidate first, and on a tie the smoother."""
-    loss = inf if merit is None else -round(merit, _TIE_DIGITS)
-    return loss, settings.C, settings.gamma_in(gammas), settings.degree
+    if merit is None:
+        return (inf,)
+    return -round(merit, _TIE_DIGITS), settings.C, settings.gamma_in(gammas), settings.degree
 
 
 def _families(tasks: "list[_Task]") -> "list[list[int]]":
     """Gather the positions of tasks that differ only in C, each family in order of C."""
-    families: dict[str, list[int]] = {}
+    families: dict[object, list[int]] = {}
     for k, task in enumerate(tasks):
         parameters = task.settings.parameters
-        families.setdefault(repr([parameters[name] for name in sorted(parameters) if name != "C"]), []).append(k)
+        others = repr([parameters[name] for name in sorted(parameters) if name != "C"])
+        families.setdefault((others, id(task.settings.kernel)), []).append(k)  # Two functions may look alike.
     return [sorted(family, key=lambda k: tasks[k].settings.C) for family in families.values()]
 
 
@@ -3868,57 +4020,51 @@ def _cross_validate(
     """Return each task's held-out predictions, or the error that stopped it. A family and a fold make one job."""
     plan = [(family, fold) for family in _families(tasks) for fold in folds]
     jobs = [([tasks[k] for k in family], examples, fold) for family, fold in plan]
-    predictions: list[list[Any]] = [[None] * len(examples.rows) for _ in tasks]
-    failures: dict[int, _Unsolvable] = {}
+    outcomes: list[_Predictions] = [[None] * len(examples.rows) for _ in tasks]
     progress = {"done": 0, "total": len(tasks) * len(folds)}
     _report(verbose, dict(progress), "{done} of {total} fits")
-    for (family, fold), outcomes in zip(plan, map(_run_job, jobs)):
-        for k, outcome in zip(family, outcomes):
-            if isinstance(outcome, _Unsolvable):
-                failures[k] = outcome
-            else:
-                for i, answer in zip(fold, outcome):
-                    predictions[k][i] = answer
+    for (family, fold), parts in zip(plan, map(_run_job, jobs)):
+        for k, part in zip(family, parts):
+            outcomes[k] = _filled_in(outcomes[k], fold, part)
         progress["done"] += len(family)
         _report(verbose, dict(progress), "{done} of {total} fits")
-    return [failures.get(k, answers) for k, answers in enumerate(predictions)]
+    return outcomes
+
+
+def _filled_in(outcome: "_Predictions", fold: "list[int]", part: "_Predictions") -> "_Predictions":
+    """Put one fold's predictions among all of them. One fold that failed spoils the whole."""
+    if isinstance(part, _Unsolvable):
+        return part
+    if not isinstance(outcome, _Unsolvable):
+        for i, answer in zip(fold, part):
+            outcome[i] = answer
+    return outcome
 
 
 def _run_job(job: "tuple[list[_Task], _Examples, list[int]]") -> "list[_Predictions]":
     """Train a family without the rows of one fold, and return each task's predictions for those rows."""
     tasks, examples, fold = job
     try:
-        training = tasks[0].prepare(examples.without(fold))
+        training = tasks[0].prepare(examples.without(fold), resume=True)
         trained, failures = _train_family(tasks, training)
         predictions = _predict_together(tasks[0], training, trained, [examples.rows[i] for i in fold])
     except _Unsolvable as error:
         return [_Unsolvable(str(error))] * len(tasks)  # A new one has no traceback to keep the training alive.
-    return [failures[k] if k in failures else predictions[k] for k in range(len(tasks))]
+    return [failures.get(k) or predictions[k] for k in range(len(tasks))]
 
 
 def _train_family(
     tasks: "list[_Task]", training: _Training
 ) -> "tuple[dict[int, list[_Trained]], dict[int, _Unsolvable]]":
-    """Return the machines of the tasks that could be solved, and the errors of the others, by position.
-
-    Each C goes on from the solution of the one before, where the start cannot change the answer.
-    """
-    solvers: dict[Sequence[int], _Solver] = {}
-
-    def resumed(groups: "Sequence[int]", copies: int) -> _Solver:
-        if groups not in solvers:
-            solvers[groups] = training.solver(groups, copies)
-        return solvers[groups]
-
-    resume = training.kernel.is_convex() and tasks[0].settings.limit == inf
+    """Return the machines of the tasks that could be solved, and the errors of the others, by position."""
     trained = {}
     failures = {}
     for k, task in enumerate(tasks):
         try:
-            trained[k] = task.train(training, resumed if resume else training.solver, _Progress(False, 0))
+            trained[k] = task.train(training, _Progress(False, 0))
         except _Unsolvable as error:
             failures[k] = _Unsolvable(str(error))
-            solvers.clear()
+            training.solvers.clear()  # Their sums may have overflowed.
     return trained, failures
 
 

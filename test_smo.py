@@ -1,6 +1,7 @@
 """Tests of smo.py. Those that need public data (SMO_DATA) or scikit-learn skip without them."""
 
 import ast
+import collections
 import copy
 import gc
 import json
@@ -12,11 +13,15 @@ import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
+from decimal import Decimal
+from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
+from types import MappingProxyType
 
 import pytest
-from checks.datasets import FOLDER, dense, ranged, sparse, standardised
+from checks.datasets import dense, ranged, sparse, standardised
+from checks.support import needs_data
 from pytest import approx
 
 import smo
@@ -26,7 +31,6 @@ ROOT = Path(__file__).parent
 KERNELS = ["linear", "poly", "rbf", "sigmoid"]
 X4, y4 = [[0], [1], [3], [4]], [0, 0, 1, 1]
 X6, y6 = [[0], [1], [4], [5], [8], [9]], list("aabbcc")
-needs_data = pytest.mark.skipif(not FOLDER.is_dir(), reason="SMO_DATA does not name the folder of public data")
 
 
 @pytest.fixture
@@ -144,18 +148,23 @@ def test_the_gap_is_the_steepest_way_down_and_smo_closes_it(seed):
 
 @pytest.mark.parametrize("definite", [True, False])
 def test_a_newton_step_stays_feasible_and_goes_downhill(definite):
-    falls = []
+    falls, levelled = [], 0
     for seed in range(30):
         problem, K, objective = small_problem(seed, size=12, definite=definite)
         before = problem.beta[:]
+        was_free = len(problem.free())
+        anchor = max(problem.free(), key=lambda i: smo._leeway(problem, i))
         smo._newton(problem, K)
         falls.append(objective(before) - objective(problem.beta))
         assert sum(problem.beta) == approx(sum(before), abs=1e-12)
         assert all(low <= b <= high for low, b, high in zip(problem.low, problem.beta, problem.high))
-        if definite and len(problem.free()) > 3:
+        assert problem.E == approx([dot(row, problem.beta) - (-1) ** i for i, row in enumerate(K)], abs=1e-9)
+        if definite and anchor in problem.free():  # Only the anchor's bound can end the step early.
             errors = sorted(problem.E[i] for i in problem.free())
-            assert errors[0] == approx(errors[-1], abs=1e-8) or falls[-1] > 0
+            assert errors[0] == approx(errors[-1], abs=1e-8)
+            levelled += len(problem.free()) < was_free
     assert min(falls) >= 0 and max(falls) > 0
+    assert levelled >= 5 or not definite  # steps that met a bound on the way, and solved again
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -201,41 +210,61 @@ def naive_kernel(model, a, b):
 
 
 def certify(model, X, y, weights):
-    """Check every machine's constraints, KKT conditions and duality gap, by the textbook's formulas."""
+    """Check every machine's constraints and KKT conditions by the textbook's formulas, and the model's own scores."""
     pairs = combinations(model.classes_, 2) if isinstance(model, SVC) else [None]
-    slack = 2.01 * model.tol  # One tol is the gap, and OneClassSVM moves its bias by as much again.
     for pair, coefficients, b in zip(pairs, model.dual_coef_, model.intercept_):
-        beta = dict(zip(model.support_, coefficients))
+        beta = {i: value for i, value in zip(model.support_, coefficients) if value}
         rows = [i for i in range(len(X)) if pair is None or y[i] in pair]
-        assert {i for i in beta if beta[i]} <= set(rows)
+        assert set(beta) <= set(rows)
         total = model.nu * sum(weights) if isinstance(model, OneClassSVM) else 0
         assert math.fsum(coefficients) == approx(total, abs=1e-11 * sum(map(abs, coefficients)))
-        duality_gap = room = loss = square = gain = 0.0
+        slack = 1.01 * model.tol
+        if isinstance(model, OneClassSVM):  # It moves its bias by the gap, and its unit follows the boundary's sums.
+            sizes = [abs(naive_kernel(model, X[i], X[i])) for i in beta]
+            slack = 2.3 * model.tol * min(abs(b), 1) + 1e-11 * total * max(sizes) + 1e-15
         for i in rows:
-            f = math.fsum(beta[j] * naive_kernel(model, X[j], X[i]) for j in beta if beta[j]) + b
+            f = naive_sum(model, X, beta, X[i]) + b
             C, own = getattr(model, "C", 1) * weights[i], beta.get(i, 0.0)
-            square += own * (f - b)  # |w|**2 in the end
-            if isinstance(model, SVC):
-                sign = 1 if y[i] == pair[1] else -1
-                sides = [(sign * own, 1 - sign * f)]  # (alpha, by how much its constraint is broken)
-                gain += sign * own
-            elif isinstance(model, SVR):
-                sides = [(max(own, 0), y[i] - f - model.epsilon), (max(-own, 0), f - y[i] - model.epsilon)]
-                gain += y[i] * own - model.epsilon * abs(own)
-            else:
-                sides = [(own, -f)]
-            for alpha, shortfall in sides:
+            for alpha, shortfall in constraints(model, pair, y[i], own, f):
                 assert 0 <= alpha <= C
                 assert alpha == C or shortfall <= slack
                 assert alpha == 0 or shortfall >= -slack
-                duality_gap += C * max(shortfall, 0) - alpha * shortfall  # primal less dual, row by row
-                loss += C * max(shortfall, 0)
-                room += C * slack if alpha or shortfall > 0 else 0
-        assert 0 <= duality_gap + 1e-12 <= room + 1e-12
-        primal, dual = square / 2 + loss + total * b, gain - square / 2  # the two objectives themselves
-        rounding = 1e-9 * (1 + abs(square) + abs(gain) + loss)
-        assert -rounding <= primal - dual <= room + rounding
     assert model.converged_ and model.gap_ <= model.tol
+
+
+def naive_sum(model, X, beta, row):
+    return math.fsum(value * naive_kernel(model, X[j], row) for j, value in beta.items())
+
+
+def constraints(model, pair, answer, beta, score):
+    """Return (alpha, by how much its constraint is broken) for each of a row's multipliers."""
+    if isinstance(model, SVC):
+        sign = 1 if answer == pair[1] else -1
+        return [(sign * beta, 1 - sign * score)]
+    if isinstance(model, SVR):
+        return [(max(beta, 0), answer - score - model.epsilon), (max(-beta, 0), score - answer - model.epsilon)]
+    return [(beta, -score)]
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
+@pytest.mark.parametrize("kind", [SVC, SVR])
+def test_the_primal_objective_of_the_models_own_scores_meets_the_dual(kind, kernel):
+    X, y = wave(120)
+    y = [value > 0 for value in y] if kind is SVC else y
+
+    def duality_gap(model):
+        beta = dict(zip(model.support_, model.dual_coef_[0]))
+        square = math.fsum(value * naive_sum(model, X, beta, X[i]) for i, value in beta.items())
+        if kind is SVC:
+            losses = [1 - f if label else 1 + f for label, f in zip(y, scores(model, X))]
+            gain = sum(map(abs, beta.values()))
+        else:
+            losses = [abs(value - f) - 0.1 for value, f in zip(y, scores(model, X))]
+            gain = sum(y[i] * value - 0.1 * abs(value) for i, value in beta.items())
+        return square / 2 + 3 * sum(max(loss, 0) for loss in losses) - (gain - square / 2)
+
+    assert duality_gap(kind(kernel=kernel, C=3, tol=1e-8).fit(X, y)) == approx(0, abs=1e-6)
+    assert duality_gap(kind(kernel=kernel, C=3, max_iter=5).fit(X, y)) > 1
 
 
 @pytest.mark.parametrize("form", ["lists", "dicts"])
@@ -263,6 +292,48 @@ def test_random_problems_reach_their_optimum(seed, kind, kernel, form):
 def test_a_problem_of_many_working_sets_reaches_its_optimum(kernel):
     X, y = blobs(700, spread=2.5)
     certify(SVC(kernel=kernel, C=30).fit(X, y), X, y, [1] * 700)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kind", [SVC, SVR, OneClassSVM])
+def test_skewed_columns_reach_their_optimum(kind, kernel):
+    rng = random.Random(0)
+    X = [[rng.lognormvariate(3, 2), rng.lognormvariate(3, 2)] for _ in range(150)]
+    y = [float(a * rng.lognormvariate(0, 1) > b) for a, b in X]
+    certify(kind(kernel=kernel).fit(X, y), X, y, [1] * len(X))
+
+
+def dollars(count, unit=1):
+    """Return incomes, ages and loans, and whether each loan is small for its income."""
+    r = random.Random(1)
+    X = [
+        [round(r.lognormvariate(10.9, 0.6)) * unit, r.randint(18, 75), round(r.lognormvariate(11.5, 0.7), -2) * unit]
+        for _ in range(count)
+    ]
+    return X, [x[0] / x[2] * r.lognormvariate(0, 0.7) > 0.55 for x in X]
+
+
+@pytest.mark.parametrize(("count", "unit"), [(3000, 1), (1000, 10), (60, 10)])
+def test_columns_of_dollars_reach_their_optimum_by_exact_fractions(count, unit):
+    X, y = dollars(count, unit)
+    model = SVC(kernel="linear").fit(X, y)
+    beta = dict(zip(model.support_, model.dual_coef_[0]))
+    w = [sum(Fraction(value) * Fraction(X[i][k]) for i, value in beta.items()) for k in range(3)]
+    sums = [float(sum(a * Fraction(value) for a, value in zip(w, row))) for row in X]
+    errors = [total - (1 if label else -1) for total, label in zip(sums, y)]
+    lowest = min(errors[i] for i in range(count) if beta.get(i, 0) < (1 if y[i] else 0))
+    highest = max(errors[i] for i in range(count) if beta.get(i, 0) > (0 if y[i] else -1))
+    assert highest - lowest == approx(model.gap_, abs=1e-7) and model.gap_ <= 1e-3
+    for fitted in model, loads(model.dumps()):
+        assert scores(fitted, X) == approx([total + model.intercept_[0] for total in sums], abs=1e-8)
+    assert count != 3000 or model.score(X, y) == approx(0.786, abs=0.001)
+
+
+def test_a_delicate_linear_model_has_weights_even_where_they_do_not_pay():
+    X, _ = dollars(120)
+    for scale, expected in (False, True), (True, False):
+        text = SVC(kernel="linear", scale=scale).fit(X, [i % 15 for i in range(120)]).dumps()
+        assert ('"weights"' in text) == expected
 
 
 def test_a_linear_problem_with_many_free_multipliers_does_not_crawl():
@@ -296,6 +367,32 @@ def test_a_tol_below_rounding_ends_with_an_error_that_names_the_gap():
         SVC(kernel=lambda a, b: -math.dist(a, b), tol=1e-30).fit(*blobs())
 
 
+def test_a_hopeless_fit_stops_after_a_fair_try():
+    reports = []
+    with pytest.raises(ValueError, match="gap of 2"):
+        SVC(kernel="linear", verbose=lambda progress: reports.append(1) or 1 / (300 - len(reports))).fit(
+            *dollars(200, 1e6)
+        )
+    assert len(reports) >= 16
+
+
+@pytest.mark.parametrize(
+    ("model", "cures"),
+    [
+        (SVC(kernel="linear"), "scale=True or a smaller C or a larger tol"),
+        (SVC(kernel="linear", scale=True), "a smaller C or a larger tol"),
+        (SVC(kernel="poly", scale=True), "a smaller degree or gamma or a smaller C or a larger tol"),
+        (SVC(), "a smaller C or a larger tol"),
+        (SVR(), "scale=True or a smaller C or a larger tol"),
+        (OneClassSVM(), "a larger tol"),
+    ],
+    ids=repr,
+)
+def test_a_refusal_names_only_the_cures_that_apply(model, cures):
+    with pytest.raises(ValueError, match=f"; use {cures}$"):
+        model.set_params(tol=1e-30).fit(*blobs())
+
+
 def test_a_kernel_that_rounding_has_emptied_is_refused():
     with pytest.raises(ValueError, match="scale=True"):
         SVC(kernel="poly", degree=2, gamma=0.5).fit([[1, 2e9], [2, 2e9]], [0, 1])
@@ -311,6 +408,12 @@ def test_an_offset_does_no_harm_to_a_linear_model():
 def test_timestamps_do_no_harm_to_rbf(rows):
     X = rows([[1700000001], [1700000004]])
     assert SVC(gamma=0.5).fit(X, [0, 1]).decision_function(X) == approx([-0.988891, 0.988891], abs=1e-6)
+
+
+def test_a_huge_value_that_a_linear_model_ignores_does_no_harm():
+    X, y = blobs(60, classes=3, spread=2)
+    model = SVC(kernel="linear").fit([row + [0] for row in X], y)
+    assert model.predict([row + [1.7e18] for row in X]) == model.predict([row + [0] for row in X])
 
 
 def test_one_large_column_does_no_harm_to_poly():
@@ -456,33 +559,39 @@ def test_rows_of_the_wrong_width_are_refused(X, message):
 
 
 @pytest.mark.parametrize(
-    ("X", "y", "weights", "message"),
+    ("X", "y", "weights", "error", "message"),
     [
-        ([], [], None, "X has no rows"),
-        ([[], []], [0, 1], None, "no features"),
-        (X4, [1] * 4, None, "two classes"),
-        (X4, [0, 1], None, "y has 2 entries, but X has 4 rows"),
-        (X4, None, None, "y must be a list"),
-        ([[1], [2, 3]], [0, 1], None, r"X\[1\] has 2 features"),
-        ([[1], {0: 2}], [0, 1], None, r"X\[1\] must be a list"),
-        (["ab", "cd"], [0, 1], None, r"X\[0\] must be a list"),
-        *[([[1, 2], [3, v]], [0, 1], None, r"X\[1\]\[1\] is") for v in (math.nan, math.inf, None, "4", 10**400)],
-        ([{"a": 1}, {"a": math.nan}], [0, 1], None, r"X\[1\]\['a'\] is nan"),
-        ([{"a": 1}, {1.5: 1}], [0, 1], None, r"X\[1\] has the name 1.5"),
-        (X4, y4, [1, -1, 1, 1], r"sample_weight\[1\] is -1"),
-        (X4, y4, [0] * 4, "zero for every row"),
-        (X4, [0, 0, "1", "1"], None, r"y\[2\] is '1' but y\[0\] is 0"),
-        (X4, [0, 0, True, True], None, r"y\[2\] is True"),
-        (X4, [0, 0, None, 1], None, r"y\[2\] is None"),
-        (X4, [0.0, 0.0, math.nan, 1.0], None, r"y\[2\] is nan"),
-        ([[0], [1]], [0.2, 0.7], None, r"y\[0\] is 0.2.*SVR"),
-        ([[i] for i in range(1001)], range(1001), None, "limit of 1000"),
+        ([], [], None, ValueError, "X has no rows"),
+        ([[], []], [0, 1], None, ValueError, "no features"),
+        (X4, [1] * 4, None, ValueError, "two classes"),
+        (X4, [0, 1], None, ValueError, "y has 2 entries, but X has 4 rows"),
+        (X4, y4, [1], ValueError, "sample_weight has 1 entries, but X has 4 rows"),
+        (X4, None, None, TypeError, "y must be a list"),
+        ({"a": [0, 1]}, [0, 1], None, TypeError, "X must be a list"),
+        ([[1], [2, 3]], [0, 1], None, ValueError, r"X\[1\] has 2 features"),
+        ([[1], {0: 2}], [0, 1], None, TypeError, r"X\[1\] must be a list"),
+        ([{"a": 1}, [2]], [0, 1], None, TypeError, r"X\[1\] must be a dict"),
+        (["ab", "cd"], [0, 1], None, TypeError, r"X\[0\] must be a list"),
+        *[([[1, 2], [3, v]], [0, 1], None, ValueError, r"X\[1\]\[1\] is") for v in (math.nan, math.inf, 10**400)],
+        *[([[1, 2], [3, v]], [0, 1], None, TypeError, r"X\[1\]\[1\] is") for v in (None, "4")],
+        ([{"a": 1}, {"a": math.nan}], [0, 1], None, ValueError, r"X\[1\]\['a'\] is nan"),
+        ([{"a": 1}, {1.5: 1}], [0, 1], None, TypeError, r"X\[1\] has the name 1.5"),
+        (X4, y4, [1, -1, 1, 1], ValueError, r"sample_weight\[1\] is -1"),
+        (X4, y4, [0] * 4, ValueError, "zero for every row"),
+        (X4, y4, [1e308] * 4, ValueError, "sum overflows"),
+        (X4, [0, 0, "1", "1"], None, ValueError, r"y\[2\] is '1' but y\[0\] is 0"),
+        (X4, [0, 0, True, True], None, ValueError, r"y\[2\] is True"),
+        (X4, [0, 0, None, 1], None, TypeError, r"y\[2\] is None"),
+        (X4, [[0, 1]] * 4, None, TypeError, r"y\[0\] is \[0, 1\]"),
+        (X4, [0.0, 0.0, math.nan, 1.0], None, ValueError, r"y\[2\] is nan; it must be a finite"),
+        ([[0], [1]], [0.2, 0.7], None, ValueError, r"y\[0\] is 0.2.*SVR"),
+        ([[i] for i in range(1001)], range(1001), None, ValueError, "limit of 1000"),
     ],
 )
-def test_untrainable_input_names_its_place_and_leaves_the_model_whole(X, y, weights, message):
+def test_untrainable_input_names_its_place_and_leaves_the_model_whole(X, y, weights, error, message):
     model = exact().fit(X4, y4)
     before = model.dumps()
-    with pytest.raises((ValueError, TypeError), match=message):
+    with pytest.raises(error, match=message):
         model.fit(X, y, weights)
     assert model.dumps() == before
 
@@ -490,8 +599,9 @@ def test_untrainable_input_names_its_place_and_leaves_the_model_whole(X, y, weig
 @pytest.mark.parametrize(
     "model",
     [
-        *[SVC(C=v) for v in (0, math.inf, "1")],
-        *[SVC(gamma=v) for v in (-1, "big", None)],
+        *[SVC(C=v) for v in (0, math.inf)],
+        *[SVC(random_state=v) for v in (-1, 0.5)],
+        *[SVC(gamma=v) for v in (-1, "big")],
         *[SVC(class_weight=v) for v in ("even", {0: -1})],
         *[SVC(degree=1.5), SVC(coef0=math.nan), SVC(tol=0), SVC(max_iter=-2), SVC(cache_size=0), SVC(scale="no")],
         *[SVC(kernel="precomputed"), SVC(verbose="yes"), SVR(epsilon=-1), OneClassSVM(nu=0), OneClassSVM(nu=1.1)],
@@ -499,8 +609,14 @@ def test_untrainable_input_names_its_place_and_leaves_the_model_whole(X, y, weig
     ids=repr,
 )
 def test_fit_checks_every_parameter(model):
-    with pytest.raises((ValueError, TypeError), match=repr(model).split("(")[1].split("=")[0] + " is"):
+    with pytest.raises(ValueError, match=repr(model).split("(")[1].split("=")[0] + " is"):
         model.fit(X4, y4)
+
+
+@pytest.mark.parametrize(("name", "value"), [("C", "1"), ("gamma", None), ("random_state", random.Random())])
+def test_a_parameter_that_is_no_number_is_a_type_error(name, value):
+    with pytest.raises(TypeError, match=f"{name} is"):
+        SVC(**{name: value}).fit(X4, y4)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -582,6 +698,203 @@ def test_a_cache_of_two_rows_gives_the_same_model_in_less_memory(kernel):
     assert (small.dual_coef_, small.intercept_) == (large.dual_coef_, large.intercept_)
 
 
+# Right by default ---------------------------------------------------------------------------------
+
+
+def test_outliers_do_not_set_the_unit_of_tol():
+    r = random.Random(0)
+    X = [[r.lognormvariate(3, 2), r.lognormvariate(3, 2)] for _ in range(500)]
+    assert 245 <= OneClassSVM(kernel="poly").fit(X).predict(X).count(-1) <= 250
+
+
+def test_one_class_ends_where_the_origin_is_one_of_the_rows():
+    X = [[0, 0]] * 9 + blobs(20, width=2)[0]
+    assert OneClassSVM(kernel="linear", nu=0.1, tol=1e-6).fit(X).predict([[0, 0]]) == [1]
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", dot])
+@pytest.mark.parametrize("seed", range(10))
+def test_scaling_does_not_hide_the_origin_from_one_class(seed, kernel):
+    r = random.Random(seed)
+    X = [[r.gauss(10, 1), r.gauss(10, 1)] for _ in range(200)]
+    assert OneClassSVM(kernel=kernel, nu=0.1, scale=True).fit(X).predict([[0, 0], [10, 10]]) == [-1, 1]
+
+
+def test_scaling_leaves_a_column_of_0_and_1_alone():
+    rows, y = [{"x": i / 20, "paved": i != 100} for i in range(200)], [i / 2 for i in range(200)]
+    model = SVR(scale=True).fit(rows, y)
+    near, far = model.predict([{"x": 1, "paved": 0}, {"x": 9, "paved": 0}])
+    assert far - near > 30
+    as_lists = SVR(scale=True).fit([[row["paved"], row["x"]] for row in rows], y)
+    assert as_lists.predict([[0, 1], [0, 9]]) == approx([near, far])
+    sparse_rows = [{name: value for name, value in row.items() if value} for row in rows]
+    assert SVR(scale=True).fit(sparse_rows, y).predict([{"x": 1}, {"x": 9}]) == approx([near, far])
+
+
+@pytest.mark.parametrize("kernel", KERNELS[:3])
+def test_a_multiplier_that_is_free_only_by_rounding_does_not_fix_the_bias(kernel):
+    for seed in range(12):
+        X, _ = blobs(40 + 5 * seed, width=8, seed=seed)
+        model = SVC(kernel=kernel, C=0.7, scale=True).fit(X * 2, [0] * len(X) + [1] * len(X))
+        assert model.intercept_ == approx([0], abs=1e-6)
+
+
+@needs_data
+def test_pimas_rows_with_both_labels_have_the_midpoint_as_their_bias():
+    X = dense("pima-indians-diabetes.csv")[0][:110]
+    for rows, y in (X * 2, [0] * 110 + [1] * 110), ([row for row in X for _ in "ab"], [0, 1] * 110):
+        assert SVC(scale=True).fit(rows, y).intercept_ == approx([0], abs=1e-6)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", dot])
+def test_rows_are_copied_as_they_come(kernel):
+    def refilled():
+        row = [0]
+        for [row[0]] in X4:
+            yield row
+
+    expected = exact(kernel).fit(X4, y4).decision_function(X4)
+    assert exact(kernel).fit(refilled(), y4).decision_function(refilled()) == expected
+    X = copy.deepcopy(X4)
+    model = exact(kernel).fit(X, y4)
+    X[1][0] = model.support_vectors_[1][0] = 99
+    assert model.decision_function(X4) == expected
+
+
+def test_nested_rows_of_a_kernel_function_are_copied_too():
+    X = [{"words": [set(word)]} for word in ["aba", "abba", "xyz", "zzy"]]
+    model = SVC(kernel=lambda a, b: len(a["words"][0] & b["words"][0])).fit(X, y4)
+    before = model.decision_function([{"words": [set("ax")]}, {"words": [set("ab")]}])
+    for row in X:
+        row["words"][0].clear()
+    assert model.decision_function([{"words": [set("ax")]}, {"words": [set("ab")]}]) == before
+
+
+def test_a_namedtuple_goes_by_its_fields():
+    Row, Other = collections.namedtuple("Row", "b a"), collections.namedtuple("Row", "a b")
+    X, y = blobs(width=2)
+    expected = SVC().fit(X, y).decision_function(X)
+    for rows in [Row(*row) for row in X], [{"b": b, "a": a} for b, a in X], Frame(["b", "a"], X):
+        model = loads(SVC().fit(rows, y).dumps())
+        for asked in [Other(a, b) for b, a in X], [{"a": a, "b": b} for b, a in X], Frame(["b", "a"], X):
+            assert model.decision_function(asked) == approx(expected)
+        assert model.decision_function(Frame(["a", "b"], [row[::-1] for row in X])) == approx(expected)
+    assert SVC().fit(X, y).decision_function([Row(*row) for row in X]) == expected
+
+
+def test_y_may_be_one_column():
+    assert exact().fit(X4, [[label] for label in y4]).score(X4, [(label,) for label in y4]) == 1
+    assert SVR().fit(X4, X4).predict(X4) == SVR().fit(X4, flat(X4)).predict(X4)
+
+
+def test_what_iterates_by_columns_is_never_transposed():
+    class ByColumns:
+        columns = [[0, 1], [5, 9]]
+
+        def __iter__(self):
+            return iter(self.columns)
+
+    with pytest.raises(TypeError, match="X must be a list"):
+        SVC().fit(ByColumns(), [0, 1])
+
+
+def test_a_pyarrow_table_is_read_by_rows():
+    pa = pytest.importorskip("pyarrow")
+    table = pa.table({"b": [0, 1], "a": [5, 9]})
+    model = SVC().fit(table, pa.array(["x", "y"]))
+    assert model.support_vectors_ == table.to_pylist() and model.predict(table.select(["a", "b"])) == ["x", "y"]
+
+
+def test_the_values_that_were_checked_are_the_ones_that_train():
+    model = SVC(cache_size=Decimal(10), C=Decimal(2), tol=Fraction(1, 1000), max_iter=99.0, degree=Decimal(2))
+    model.set_params(verbose=lambda _: model.set_params(C=7, kernel="poly", probability=True)).fit(X6, y6)
+    assert model.dumps() == SVC(cache_size=10.0, C=2.0, max_iter=99.0, degree=2.0).fit(X6, y6).dumps()
+
+
+def test_any_mapping_serves_as_one():
+    weights, grid = MappingProxyType({"a": 2}), MappingProxyType({"C": (3,)})
+    rows = [MappingProxyType({"x": x}) for [x] in X6]
+    best = tune(SVC(class_weight=weights), rows, y6, grid=grid, folds=2)
+    assert loads(best.dumps()).class_weight == {"a": 2} and best.predict(rows) == y6
+
+
+# Wide rows, many classes and memory ---------------------------------------------------------------
+
+
+def counting_kernel(calls):
+    return lambda a, b: calls.append(1) or math.exp(-(math.dist(a, b) ** 2) / 20)
+
+
+def test_no_costly_kernel_value_is_worked_out_twice():
+    calls, (X, y) = [], blobs(120, classes=12, width=30, spread=4)
+    model = SVC(kernel=counting_kernel(calls), probability=True).fit(X, y)
+    assert len(model.support_) == 120 and len(calls) <= 0.55 * 120 * 120
+    assert scores(model, X) == approx(scores(SVC(gamma=1 / 20).fit(X, y), X), abs=1e-6)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_wide_rows_of_many_classes_reach_their_optimum(kernel):
+    X, y = blobs(48, classes=8, width=100, spread=6)
+    model = SVC(kernel=kernel).fit(X, y)
+    certify(model, X, y, [1] * 48)
+    assert '"weights"' not in model.dumps()
+
+
+def test_the_cache_drops_the_strip_that_was_used_longest_ago():
+    calls = []
+    points = smo._Objects([smo._Objects.point([k]) for k in range(100)])
+    cache = smo._Cache(smo._Custom(counting_kernel(calls), 1.0), [points], budget=3.8 * 112)
+    for p in 0, 1, 2, 0, 3:  # There is room for three.
+        cache.strip(0, p, 0)
+    calls.clear()
+    for p in 0, 2, 3:
+        cache.strip(0, p, 0)
+    assert not calls
+    assert cache.strip(0, 1, 0) == approx([math.exp(-((k - 1) ** 2) / 20) for k in range(100)]) and calls
+
+
+def test_the_working_set_counts_against_cache_size():
+    X, y = blobs(330, width=10, spread=9)  # Nearly all its multipliers are free.
+    small, large = SVR(C=1000, cache_size=1, max_iter=4000), SVR(C=1000, max_iter=4000)
+    assert peak_and_left(lambda: small.fit(X, y))[0] < 1.4e6  # with 0.4 MB for the rows and the model
+    assert peak_and_left(lambda: large.fit(X, y))[0] > 4e6
+
+
+def test_a_linear_model_of_many_classes_and_names_stays_small():
+    rng = random.Random(0)
+    X = [{rng.randrange(10**6): 1.0 for _ in range(60)} for _ in range(120)]
+    y = [i % 60 for i in range(120)]
+    text = SVC(kernel="linear").fit(X, y).dumps()
+    peak, _ = peak_and_left(lambda: loads(text).predict(X[:1]))
+    assert peak < 10e6 and loads(text).predict(X) == y  # Weight vectors for its 1,770 pairs would take 80 MB.
+
+
+def test_coef_is_there_even_where_the_model_keeps_no_weights():
+    X, y = blobs(12, classes=6, width=20)
+    model = SVC(kernel="linear", scale=True).fit(X, y)
+    assert '"weights"' not in model.dumps()
+    wins = [0] * 6
+    for (a, b), w, bias in zip(combinations(range(6), 2), model.coef_, model.intercept_):
+        wins[b if dot(w, X[3]) + bias > 0 else a] += 1
+    assert wins == [round(score) for score in model.decision_function([X[3]])[0]]
+
+
+def test_a_huge_dual_coef_is_refused_and_says_where_to_look(monkeypatch):
+    model = exact().fit(X6, y6)
+    monkeypatch.setattr(smo, "_MOST_ENTRIES", 2)
+    for name in "dual_coef_", "coef_":
+        with pytest.raises(ValueError, match=f'^{name} would have .* limit of 2.*"terms"'):
+            getattr(model, name)
+
+
+def test_predict_is_the_largest_of_the_votes_even_where_no_class_wins_every_duel():
+    X, y = blobs(90, classes=9, spread=4)
+    model = SVC(kernel="linear").fit(X, y)
+    votes = model.decision_function(X)
+    assert model.predict(X) == [row.index(max(row)) for row in votes]
+    assert {round(max(row)) for row in votes} >= {7, 8}
+
+
 # The interface ------------------------------------------------------------------------------------
 
 
@@ -592,6 +905,21 @@ def test_parameters_can_be_read_set_and_shown():
     with pytest.raises(ValueError, match="no parameter 'nu'"):
         model.set_params(C=5, nu=1)
     assert model.C == 2
+
+
+def test_the_score_of_a_regression_is_r_squared():
+    model = SVR(epsilon=9).fit([[0], [1]], [1, 3])  # It always says 2.
+    assert model.score([[0]] * 3, [0, 3, 6]) == approx(1 - (4 + 1 + 16) / 18)
+    assert model.score([[0]] * 2, [0, 4], [3, 1]) == approx(1 - (3 * 4 + 4) / (3 * 1 + 9))
+    assert (model.score([[0]] * 2, [2, 2]), model.score([[0]] * 2, [5, 5])) == (1, 0)
+
+
+def test_n_support_counts_each_classes_vectors():
+    X, y = blobs(90, classes=3, spread=2)
+    model = loads(SVC().fit(X, y).dumps())
+    assert model.n_support_ == [[y[i] for i in model.support_].count(label) for label in range(3)]
+    assert len(set(model.n_support_)) == 3
+    assert OneClassSVM(nu=1).fit(X).n_support_ == [90]
 
 
 def test_an_unfitted_model_says_so():
@@ -638,6 +966,9 @@ def test_progress_goes_to_standard_error_or_to_a_function(capsys):
     model = SVC(verbose=seen.append).fit(X6, y6)
     assert seen[0]["done"] == 0 and seen[-1] == {"done": 3, "total": 3, "steps": model.n_iter_, "gap": model.gap_}
     assert loads(model.dumps()).verbose is False
+    seen.clear()
+    SVC(verbose=seen.append, probability=True).fit(*blobs(classes=3, spread=3))
+    assert [progress["steps"] for progress in seen] == sorted(progress["steps"] for progress in seen)
 
 
 def test_an_interrupted_fit_leaves_the_earlier_model():
@@ -807,6 +1138,58 @@ def test_probabilities_of_tiny_classes_point_the_right_way():
         exact().fit(X4, y4).predict_proba(X4)
 
 
+def log_loss(model, X, y):
+    classes = model.classes_
+    return -sum(math.log(row[classes.index(label)]) for row, label in zip(model.predict_proba(X), y)) / len(y)
+
+
+def test_many_small_classes_get_confident_probabilities():
+    X, y = blobs(30 * 9, classes=30, width=12, spread=0.7)
+    model = SVC(probability=True).fit(X[:150], y[:150])
+    assert model.score(X[150:], y[150:]) > 0.95
+    assert log_loss(model, X[150:], y[150:]) < 0.25  # Platt's own targets give about 1.7.
+
+
+def test_each_pair_still_gets_its_own_sigmoid():
+    rng = random.Random(0)
+    X = [[rng.gauss(9 * (i % 3 == 2), 1)] for i in range(300)]  # Classes 0 and 1 are the same.
+    model = SVC(C=100, gamma=9, probability=True).fit(X, [i % 3 for i in range(300)])
+    for first, second, _ in model.predict_proba([[x / 4] for x in range(-6, 7)]):
+        assert first == approx(second, abs=0.25)
+
+
+@pytest.mark.parametrize("classes", [2, 6])
+def test_classes_of_two_rows_keep_their_accuracy(classes):
+    X, y = blobs(22 * classes, classes, width=10)
+    plain, calibrated = (SVC(probability=p).fit(X[: 2 * classes], y[: 2 * classes]) for p in (False, True))
+    assert calibrated.score(X, y) >= plain.score(X, y) - 0.03 > 0.85
+
+
+def test_a_small_class_is_calibrated_on_held_out_scores_too():
+    X, _ = blobs(44, spread=9)
+    model = SVC(C=1000, gamma=30, probability=True).fit(X, [0] * 40 + [1] * 4)  # It learns the four by heart.
+    assert min(scores(model, X[40:])) > 0.9 and max(chance for _, chance in model.predict_proba(X)) < 0.3
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_calibration_uses_the_weights(classes):
+    y = [0] * 40 + [1] * 10 + [2] * 10 * (classes - 2)
+    X = [[0]] * 50 + [[9]] * 10 * (classes - 2)
+    for weight, expected in (1, 0.2), (4, 0.5), (16, 0.8):
+        for options, weights in ({1: weight}, None), (None, [weight if label == 1 else 1 for label in y]):
+            model = SVC(probability=True, class_weight=options).fit(X, y, weights)
+            assert model.predict_proba([[0]])[0][1] == approx(expected, abs=0.07)
+
+
+def test_random_state_deals_other_folds_and_repeats():
+    X, y = blobs(spread=3)
+    chances = [SVC(probability=True, random_state=s).fit(X, y).predict_proba(X[:1])[0][0] for s in (None, 0, 1, 1)]
+    assert len(set(chances)) == 3 and chances[2] == chances[3]
+    X, y = blobs(spread=9)
+    assert len({tune(SVC(random_state=s), X, y, grid={}).cv_results_[0][1] for s in range(6)}) > 1
+    assert loads(SVC(random_state=7).fit(X, y).dumps()).random_state == 7
+
+
 def test_coupling_recovers_consistent_probabilities():
     p = [0.1, 0.2, 0.3, 0.4]
     assert smo._couple([b / (a + b) for a, b in combinations(p, 2)], 4) == approx(p)
@@ -819,6 +1202,8 @@ def test_coupling_recovers_consistent_probabilities():
     "model",
     [
         *[exact("rbf", gamma=0.3), exact("rbf", scale=True, class_weight="balanced"), exact(), exact("poly")],
+        *[SVC(max_iter=9), SVC(kernel="linear", max_iter=9), SVR(kernel="sigmoid", gamma=1), SVR(max_iter=9)],
+        *[SVR(kernel="poly", coef0=-1, gamma=0.2), SVC(probability=True, max_iter=9)],
         *[SVR(tol=1e-8, gamma=0.3), SVR(tol=1e-8, scale=True), SVR(tol=1e-8, kernel="linear")],
     ],
     ids=repr,
@@ -830,14 +1215,45 @@ def test_tune_predicts_as_separate_fits_of_the_folds_would(model, classes):
     seen, weights, Cs = [], [1 + i % 3 for i in range(50)], [8, 0.5, 2]
     tune(model, X, y, grid={"C": Cs}, folds=3, sample_weight=weights, score=lambda _, got: seen.append(got) or 0)
     for C, predicted in zip(Cs, seen):
-        for fold in smo._folds(groups, 3, None):
+        for fold in smo._folds(groups, 3, 0):
             rest = [0 if i in fold else weight for i, weight in enumerate(weights)]
             expected = copy.deepcopy(model).set_params(C=C).fit(X, y, rest).predict([X[i] for i in fold])
             assert [predicted[i] for i in fold] == approx(expected, abs=1e-5)
 
 
+def test_tune_passes_on_the_error_of_a_kernel_function():
+    def failing(a, b):
+        raise ValueError("my own bug")
+
+    with pytest.raises(ValueError, match="^my own bug$"):
+        tune(SVC(kernel=failing), X6, y6, folds=2)
+
+
+def test_tune_tells_kernel_functions_apart_however_they_print():
+    class Gaussian:
+        def __init__(self, gamma):
+            self.gamma = gamma
+
+        def __call__(self, a, b):
+            return math.exp(-self.gamma * math.dist(a, b) ** 2)
+
+        def __repr__(self):
+            return "Gaussian"
+
+    X, y = [[x] for x in range(20)], [5 <= x < 15 for x in range(20)]
+    assert tune(SVC(C=10, kernel=dot), X, y, grid={"kernel": [Gaussian(1e-9), Gaussian(0.1)]}).kernel.gamma == 0.1
+
+
+def test_tune_goes_on_from_the_last_C(monkeypatch):
+    made = []
+    solver = smo._Solver
+    monkeypatch.setattr(smo, "_Solver", lambda *arguments: made.append(1) or solver(*arguments))
+    tune(SVC(), *blobs(), grid={"C": [1, 2, 4]})
+    assert len(made) == 5 + 1
+
+
 def test_folds_are_stratified():
-    folds = smo._folds([range(10), range(10, 33)], 5, None)
+    folds = smo._folds([range(10), range(10, 33)], 5, 0)
     assert sorted(flat(folds)) == list(range(33))
     assert [sum(i < 10 for i in fold) for fold in folds] == [2] * 5 and {len(fold) for fold in folds} == {6, 7}
 
@@ -886,22 +1302,24 @@ def test_tune_copes_with_a_class_of_one_row(probability):
 
 
 @pytest.mark.parametrize(
-    ("model", "options", "message"),
+    ("model", "options", "error", "message"),
     [
-        (OneClassSVM(), {}, "SVC or SVR"),
-        (SVC(), {"folds": 1}, "folds is 1"),
-        (SVC(), {"grid": {"c": [1]}}, "no parameter 'c'"),
-        (SVC(), {"grid": {"C": 1}}, "must be a list"),
-        (SVC(), {"grid": {"C": []}}, "no values"),
-        (SVC(), {"grid": {"C": [1, -1]}}, "C is -1"),
-        (SVC(), {"grid": {"class_weight": [{"z": 2}]}}, "key 'z'"),
-        (SVC(), {"grid": {"class_weight": [{"a": 0}]}}, "cannot be 0"),
-        (SVC(), {"grid": {"kernel": [dot]}}, "kernel function"),
-        (SVC(), {"score": "f1"}, "score is 'f1'"),
+        (OneClassSVM(), {}, TypeError, "SVC or SVR"),
+        (SVC(), {"folds": 1}, ValueError, "folds is 1"),
+        (SVC(), {"folds": 7}, ValueError, "folds is 7"),
+        (SVC(), {"grid": {"c": [1]}}, ValueError, "no parameter 'c'"),
+        (SVC(), {"grid": [1]}, TypeError, "must be a dict"),
+        (SVC(), {"grid": {"C": 1}}, TypeError, "must be a list"),
+        (SVC(), {"grid": {"C": []}}, ValueError, "no values"),
+        (SVC(), {"grid": {"C": [1, -1]}}, ValueError, "C is -1"),
+        (SVC(), {"grid": {"class_weight": [{"z": 2}]}}, ValueError, "key 'z'"),
+        (SVC(), {"grid": {"class_weight": [{"a": 0}]}}, ValueError, "cannot be 0"),
+        (SVC(), {"grid": {"kernel": [dot]}}, ValueError, "kernel function"),
+        (SVC(), {"score": "f1"}, TypeError, "score is 'f1'"),
     ],
 )
-def test_tune_refuses_bad_arguments(model, options, message):
-    with pytest.raises((ValueError, TypeError), match=message):
+def test_tune_refuses_bad_arguments(model, options, error, message):
+    with pytest.raises(error, match=message):
         tune(model, X6, y6, **options)
 
 
@@ -1018,6 +1436,10 @@ def test_a_file_of_format_1_gives_the_probabilities_that_it_gave():
         ({"vectors": [], "support": []}, "not a position below 0"),
         ({"support": [0]}, '"support" must be'),
         ({"form": "dict"}, "distinct names"),
+        ({"form": "dict", "names": ["a"], "required": [1]}, '"required" has 1'),
+        ({"metadata": []}, '"metadata" cannot be'),
+        ({"machines": [{"terms": [[0, 1], [0, 1]], "bias": 0, "sigmoid": [1, 0]}] * 3}, "a position twice"),
+        ({"machines": [{"terms": [], "bias": 0, "sigmoid": [1, 0], "weights": []}] * 3}, '"weights" must be'),
     ],
 )
 def test_an_inconsistent_file_says_what_is_wrong(change, message):
@@ -1066,6 +1488,109 @@ def test_any_one_wrong_value_gives_a_value_error_or_a_working_model(X):
                 assert len(damaged.predict(damaged.support_vectors_[:1])) == 1 and damaged.dumps()
         holder[key] = good
     assert refused > 700
+
+
+def edited(model, **changes):
+    return loads(json.dumps({**json.loads(model.dumps()), **changes}))
+
+
+def test_a_linear_model_scores_by_the_weights_in_its_file():
+    [machine] = json.loads(exact().fit(X4, y4).dumps())["machines"]
+    assert machine["weights"] == [[0, 1]]
+    assert line(edited(exact().fit(X4, y4), machines=[{**machine, "weights": [[0, 5]]}])) == [5, -2]
+
+
+def test_required_names_are_checked_and_saved_again():
+    model = SVC().fit([{"age": 1, "a": 1}, {"age": 2, "b": 1}], [0, 1])
+    strict = loads(edited(model, required=[1]).dumps())
+    assert strict.decision_function([{"age": 2}]) == model.decision_function([{"age": 2}])
+    with pytest.raises(ValueError, match=r"lacks \['age'\]"):
+        strict.predict([{"a": 1}])
+    with pytest.raises(ValueError, match="name 'Age'"):
+        loads(edited(model, required=[]).dumps()).predict([{"Age": 1}])
+
+
+def test_vectors_that_are_not_training_rows_have_no_numbers():
+    model = loads(edited(SVC().fit(X4, y4), support=None).dumps())
+    assert model.predict(X4) == y4 and not hasattr(model, "support_") and not hasattr(model, "n_support_")
+
+
+def test_metadata_travels_with_the_model():
+    model = SVC()
+    assert model.metadata == {}
+    model.metadata["plan"] = {"columns": ["a", 1, None, 0.5]}
+    for twin in model.fit(X6, y6), tune(model, X6, y6, grid={}, folds=2):
+        assert loads(twin.dumps()).metadata == model.metadata
+    model.metadata["plan"] = {1: "a"}
+    with pytest.raises(ValueError, match=r"\['metadata'\]\['plan'\].*JSON would change"):
+        model.dumps()
+
+
+def test_a_class_loads_only_its_own_kind(tmp_path):
+    model = SVR(C=2).fit(X4, y4)
+    model.metadata["a"] = 1
+    model.save(tmp_path / "m")
+    assert type(SVR.load(tmp_path / "m")) is SVR and SVR.load(tmp_path / "m").dumps() == model.dumps()
+    with pytest.raises(ValueError, match="type SVR, not SVC"):
+        SVC.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    ("model", "X", "refusal"),
+    [
+        (SVC(scale=True), [[1000 * x] for [x] in X4], None),
+        (SVC(kernel="linear"), dollars(200)[0], None),
+        (SVR(scale=True), X4, None),
+        (SVR(epsilon=9), X4, None),
+        (OneClassSVM(), X4, None),
+        (SVC(gamma=0.5), [[1.7e9 + x] for [x] in X4], "large offsets"),
+        (SVC(kernel="linear"), [[1.7e9 + x] for [x] in X4], "large offsets"),
+        (SVC(kernel="poly", gamma=1), [[30 + x % 7, 30 + x % 5] for x in range(40)], "scale=True"),
+    ],
+)
+def test_narrow_floats_refuse_just_the_models_that_they_cannot_hold(model, X, refusal, monkeypatch):
+    text = model.fit(X, [i % 2 for i in range(len(X))] if len(X) > 4 else y4).dumps()
+    monkeypatch.setattr(smo, "_NARROW_FLOATS", True)
+    monkeypatch.setattr(smo, "_EPS", 2.0**-23)
+    if refusal is None:
+        assert loads(text).dumps() == text
+    else:
+        with pytest.raises(ValueError, match=f"32-bit floats cannot hold.*{refusal}"):
+            loads(text)
+
+
+def test_narrow_floats_refuse_to_rebuild_weights_that_cancel(monkeypatch):
+    file = json.loads(SVC(kernel="linear").fit(*dollars(200)).dumps())
+    del file["machines"][0]["weights"]
+    monkeypatch.setattr(smo, "_NARROW_FLOATS", True)
+    monkeypatch.setattr(smo, "_EPS", 2.0**-23)
+    with pytest.raises(ValueError, match="save it again on a Python with 64-bit floats"):
+        loads(json.dumps(file))
+
+
+def test_save_takes_any_name_that_open_takes(tmp_path):
+    model = SVC().fit(X4, ["\udc80", "\udc80", "b", "b"])
+    for path in tmp_path / ("m" * 250), os.fsencode(tmp_path / "bytes"):
+        model.save(path)
+        assert load(path).predict(X4) == model.predict(X4)
+    model.save(os.devnull)
+    assert len(list(tmp_path.iterdir())) == 2 and not os.path.isfile(os.devnull)
+    with pytest.raises(FileNotFoundError, match="absent.model"):
+        model.save(tmp_path / "absent" / "model")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_save_respects_a_read_only_file(tmp_path):
+    (tmp_path / "m").write_text("old")
+    (tmp_path / "m").chmod(0o444)
+    tmp_path.chmod(0o777)
+    script = """import os, smo, sys
+os.chdir(sys.argv[1])
+if os.geteuid() == 0:  # Nothing is read-only for root.
+    os.seteuid(65534)
+smo.SVC().fit([[0], [1]], [0, 1]).save("m")"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], cwd=ROOT, capture_output=True, text=True)
+    assert done.stderr.endswith("Permission denied: 'm'\n") and (tmp_path / "m").read_text() == "old"
 
 
 def test_a_failed_save_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
@@ -1227,15 +1752,56 @@ def test_unscaled_breast_cancer_reaches_the_true_optimum():
     assert dot(model.coef_[0], model.coef_[0]) / 2 + hinge == approx(48.8757, abs=0.01)
 
 
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize(("few", "many"), [(2, 20), (4, 60)])
+def test_rare_classes_keep_their_accuracy_and_beat_libsvms_log_loss(few, many, kernel):
+    libsvm = pytest.importorskip("libsvm.svmutil")
+    digits = pytest.importorskip("sklearn.datasets").load_digits()
+    gains, ratios = [], []
+    for draw in range(3):
+        rng = random.Random(draw)
+        sizes = rng.sample([few, many] * 5, 10)
+        X, y, test_X, test_y = [], [], [], []
+        for label, size in enumerate(sizes):
+            rows = rng.sample(digits.data[digits.target == label].tolist(), size + 20)
+            X, y = X + rows[:size], y + [label] * size
+            test_X, test_y = test_X + rows[size:], test_y + [label] * 20
+        plain, calibrated = (SVC(kernel=kernel, probability=p).fit(X, y) for p in (False, True))
+        gains.append(calibrated.score(test_X, test_y) - plain.score(test_X, test_y))
+        theirs = libsvm.svm_train(y, X, f"-b 1 -q -t {0 if kernel == 'linear' else 2} -g {plain.gamma_}")
+        ratios.append(log_loss(calibrated, test_X, test_y) / libsvms_log_loss(libsvm, theirs, test_X, test_y))
+    assert sum(gains) / 3 > -0.03 and sum(ratios) / 3 < 1.05
+
+
+def libsvms_log_loss(libsvm, model, X, y):
+    labels, rows = model.get_labels(), libsvm.svm_predict(y, X, model, "-b 1 -q")[2]
+    return -sum(math.log(row[labels.index(label)]) for row, label in zip(rows, y)) / len(y)
+
+
 @needs_data
-@pytest.mark.parametrize("name", ["svmguide1", "german.numer", "pendigits"])
-def test_held_out_log_loss_is_within_five_percent_of_libsvms(name):
+@pytest.mark.parametrize(("kernel", "accuracy"), [("linear", 0.8662), ("rbf", 0.8805)])
+def test_banking77s_embeddings_get_honest_probabilities(kernel, accuracy):
+    X, y = dense("banking77_embedded_test.csv")
+    model = SVC(kernel=kernel, probability=True).fit(*dense("banking77_embedded_train.csv"))
+    classes = model.classes_
+    voted = [classes[row.index(max(row))] for row in model.decision_function(X)]
+    assert sum(a == b for a, b in zip(voted, y)) / len(y) == approx(accuracy, abs=2.01 / len(y))
+    chances = model.predict_proba(X)
+    loss = -sum(math.log(row[classes.index(label)]) for row, label in zip(chances, y)) / len(y)
+    right = sum(classes[row.index(max(row))] == label for row, label in zip(chances, y)) / len(y)
+    print(f"{kernel}: log loss {loss:.3f}, accuracy {right:.4f}")
+    assert loss < 0.5 and right >= accuracy
+
+
+@needs_data
+@pytest.mark.parametrize(
+    "name", ["svmguide1", "german.numer", "pendigits", "phoneme.csv", "svmguide2", "winequality-red.csv"]
+)
+def test_held_out_log_loss_is_within_two_percent_of_libsvms(name):
     libsvm, (X, y) = pytest.importorskip("libsvm.svmutil"), dense(name)
     X = standardised(X)
     ours = SVC(gamma="auto", probability=True).fit(X[::2], y[::2])
     theirs = libsvm.svm_train(y[::2], X[::2], "-b 1 -q")
-    results = [(ours.classes_, ours.predict_proba(X[1::2]))]
-    results.append((theirs.get_labels(), libsvm.svm_predict(y[1::2], X[1::2], theirs, "-b 1 -q")[2]))
-    losses = [-sum(math.log(row[labels.index(v)]) for row, v in zip(rows, y[1::2])) for labels, rows in results]
-    print(f"{name}: {losses[0] / losses[1]:.3f} of LIBSVM's log loss")
-    assert losses[0] <= 1.05 * losses[1]
+    ratio = log_loss(ours, X[1::2], y[1::2]) / libsvms_log_loss(libsvm, theirs, X[1::2], y[1::2])
+    print(f"{name}: {ratio:.3f} of LIBSVM's log loss")
+    assert ratio <= 1.02
