@@ -468,9 +468,12 @@ def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]"
         return ends[0], 0.0
     count = len(values) + zeros
     mean = sum(values) / count
-    deviations = [(value - mean) / span for value in values]  # In units of span, no square overflows.
-    deviations.append(mean / span * sqrt(zeros))
-    spread = span * sqrt(_dot(deviations, deviations) / count)
+    if _BY_DIST:
+        spread = math.hypot(math.dist(values, [mean] * len(values)), mean * sqrt(zeros)) / sqrt(count)
+    else:
+        deviations = [(value - mean) / span for value in values]  # In units of span, no square overflows.
+        deviations.append(mean / span * sqrt(zeros))
+        spread = span * sqrt(_dot(deviations, deviations) / count)
     if not isfinite(spread):
         raise ValueError("the data holds values so large that their sum overflows; use smaller units")
     return mean, spread
@@ -1137,14 +1140,14 @@ class _Keeper:
     points a, b, c, d and the places 0, 0, 1, 2, 3.
     """
 
-    lazy = False  # whether it works out a sum only when asked, which makes an update cheap
-
     def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]") -> None:
         self.cache = cache
         self.places = places
         self.points = [x for g in groups for x in cache.groups[g].points]
         diagonal = [value for g in groups for value in cache.diagonals[g]]
         self.diagonal = [diagonal[place] for place in places]  # Kii, for each multiplier
+        self.sweeps = False  # whether many updates should come between two looks at all the sums
+        self.worth_keeping = 0  # free multipliers that stay in the working set, just to save working out their K again
 
     def few(self, members: "Iterable[int]") -> _Points:
         """Return the points of some multipliers."""
@@ -1167,12 +1170,8 @@ class _Keeper:
         raise NotImplementedError
 
     def one_sum(self, i: int) -> float:
-        """Return one multiplier's sum. Only a lazy keeper is asked."""
+        """Return one multiplier's sum. Only a keeper that sweeps is asked."""
         raise NotImplementedError
-
-    def worth_keeping(self) -> int:
-        """Return how many free multipliers should stay in the working set, only to save working out their K again."""
-        return 0
 
 
 _WHOLE_STRIPS = 8  # Where a strip is at most this many times a block's width, we take it whole and keep it.
@@ -1222,15 +1221,21 @@ class _StripKeeper(_Keeper):
         return [totals[place] for place in self.places]
 
 
+_FEWEST_SWEPT = 500  # With fewer multipliers, a look at all their sums costs less than a working set's K.
+
+
 class _WeightKeeper(_Keeper):
     """For the linear kernel, keeps only w = sum_j beta_j x_j. Any one sum then costs a dot product."""
-
-    lazy = True
 
     def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]", width: int) -> None:
         super().__init__(cache, groups, places)
         self.all = self.few(range(len(places)))
         self.w = [0.0] * width
+        if len(places) < _FEWEST_SWEPT:
+            self.worth_keeping = len(places)
+        else:
+            self.sweeps = True
+            self.worth_keeping = self.all.cost()  # The wider the points, the dearer their K.
 
     def update(self, changes: "_Terms") -> None:
         self.w = self.all.add_to(self.w, changes)
@@ -1245,9 +1250,6 @@ class _WeightKeeper(_Keeper):
 
     def one_sum(self, i: int) -> float:
         return self.all.project_one(self.w, i)
-
-    def worth_keeping(self) -> int:
-        return self.all.cost()  # The wider the points, the dearer their K; and no more than that are free for long.
 
 
 class _Unsolvable(ValueError):
@@ -1317,7 +1319,7 @@ class _Watch:
 
 _NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
 _GROWTH = 1 / 4  # A large set is costly to solve, so it takes this share of its size more.
-_FEWEST_ALLOWED = 100  # A working set may always be this large. It takes half a megabyte.
+_ALWAYS_ALLOWED = 100  # A working set may be this large whatever the budget. It takes half a megabyte.
 _WORKING_SHARE = 3 / 4  # of the budget, at most, goes to the working set, so that the cache is never empty
 _MOST_STAYING = 7 / 8  # of the largest set, so that there is always room for newcomers
 _ONE_SET = 64  # Up to this many multipliers, rounds cost more than they save.
@@ -1329,7 +1331,7 @@ class _WorkingSet:
     def __init__(self, budget: float) -> None:
         self.members: list[int] = []
         self.K: _Matrix = []
-        self.most = max(_FEWEST_ALLOWED, int(sqrt(_WORKING_SHARE * budget / _WORKING_FLOATS)))
+        self.most = max(_ALWAYS_ALLOWED, int(sqrt(_WORKING_SHARE * budget / _WORKING_FLOATS)))
 
     def room(self, least: float = 0) -> int:
         """Return how many newcomers to take."""
@@ -1469,7 +1471,7 @@ class _Solver:
 
     def sweep_pays(self) -> bool:
         """Say whether a look at all n errors costs more than a working set, which is about its size squared."""
-        return self.keeper.lazy and len(self.working.members) ** 2 < len(self.targets)
+        return self.keeper.sweeps and len(self.working.members) ** 2 < len(self.targets)
 
     def sweep(self, tol: float, limit: float) -> None:
         """Go through all the violators in random order, and fill working sets with those that still violate."""
@@ -1529,7 +1531,7 @@ class _Solver:
         The square is what did best on public data, from easy fits to those with a thousand free.
         """
         strain = self.steps / len(self.visited)
-        return max(steps, int((2 * strain) ** 2), self.keeper.worth_keeping())
+        return max(steps, int((2 * strain) ** 2), self.keeper.worth_keeping)
 
     def update(self, changes: "_Terms") -> None:
         """Tell the keeper of changes that have been made in beta."""
@@ -2367,12 +2369,12 @@ class _Examples:
         )
 
 
-_SAMPLE = 32  # rows, which are enough to tell sparse from dense
+_SAMPLE = 32  # rows are enough for an estimate that only speed or spare digits depend on
 _OFFSET_SHARE = 1 / 8  # A column has an offset if most of its values are within this share of their median.
 
 
-def _sample(rows: "list[_Row]") -> "list[_Row]":
-    return rows[:: len(rows) // _SAMPLE + 1]
+def _sample(items: "list[_T]") -> "list[_T]":
+    return items[:: len(items) // _SAMPLE + 1]
 
 
 class _Scaling:
@@ -2445,14 +2447,13 @@ def _offset(values: "_Floats", count: int) -> float:
     Taking it off changes no machine that may be centred. It saves the digits of a timestamp, and
     makes a column of mostly 1 sparse.
     """
-    values = list(filter(None, values))
-    if 2 * len(values) <= count:
+    filled = list(filter(None, values))
+    if 2 * len(filled) <= count:
         return 0.0
-    median = sorted(values + [0.0] * (count - len(values)))[count // 2]
-    reach = _OFFSET_SHARE * abs(median)
-    low, high = median - reach, median + reach
-    near = [value for value in values if low <= value <= high]
-    if 2 * len(near) <= count:
+    sample = sorted(_sample(filled))
+    median = sample[len(sample) // 2]
+    near = [value for value in sample if abs(value - median) <= _OFFSET_SHARE * abs(median)]
+    if 2 * len(filled) * len(near) / len(sample) <= count:
         return 0.0
     return median
 
