@@ -2,62 +2,50 @@
 
     SMO_DATA=folder python3 examples/benchmark.py [--pypy PYPY] [SECTION ...]
 
-It needs scikit-learn, and prints a Markdown table. examples/README.md has the method and the figures.
+It needs scikit-learn, and prints a Markdown table. examples/checks/README.md has the method and the figures.
 """
 
 from __future__ import annotations
 
 import argparse
+import csv
 import json
-import math
 import statistics
-import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np
-from checks.datasets import dense, ranged, sparse, standardised
-from scipy.sparse import csr_matrix
+from checks.datasets import FOLDER, dense, ranged, sparse, standardised
+from checks.timing import (
+    Result,
+    against_floor,
+    against_half_matrix,
+    against_peer,
+    against_svc,
+    best,
+    each,
+    floor_rate,
+    peer_time,
+    run_script,
+    twin,
+)
+from shrink import shrink
 from sklearn import svm
 from sklearn.datasets import load_breast_cancer, load_digits
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
 
 import smo
 
-ROOT = Path(__file__).resolve().parent.parent
 FIVE = ["svmguide1", "phoneme.csv", "mammography.csv", "spambase.data", "a1a"]
-OTHERS = ["svmguide2", "abalone", "w1a", "digits"]  # The solver's constants were not chosen on these fits.
-
-
-class Result(NamedTuple):
-    data: str
-    seconds: float
-    against: str
-    other: float
-    note: str = ""
-
 
 Results = Iterator[Result]
-
-
-def best(work: Callable[[], object], runs: int = 5, budget: float = 6.0) -> float:
-    """Return the least time of several runs: fewer, once they have used up the budget."""
-    times: list[float] = []
-    while len(times) < runs and sum(times) < budget:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def data(name: str, scaled: bool = True) -> tuple[list[list[float]], list[Any]]:
@@ -71,93 +59,36 @@ def data(name: str, scaled: bool = True) -> tuple[list[list[float]], list[Any]]:
     return standardised(X) if scaled and name not in ("a1a", "a9a", "w1a") else X, y
 
 
-def floor_rate(X: list[list[float]]) -> float:
-    """Return the seconds that one RBF entry takes, in the fastest form that CPython has."""
-    rows, g, dist, exp = [tuple(row) for row in X], -1 / len(X[0]), math.dist, math.exp
-
-    def evaluate() -> None:
-        for x in rows[:20]:
-            [exp(g * r * r) for r in map(dist, [x] * len(rows), rows)]
-
-    return best(evaluate, runs=15) / 20 / len(rows)
+def embeddings(classes: int = 77) -> tuple[list[list[float]], list[Any]]:
+    X, y = dense("banking77_embedded_train.csv")
+    kept = sorted(set(y))[:classes]
+    return [row for row, label in zip(X, y) if label in kept], [label for label in y if label in kept]
 
 
-def as_array(X: list[Any]) -> Any:
-    return DictVectorizer().fit_transform(X).toarray() if isinstance(X[0], dict) else np.array(X)
-
-
-def kkt_gap(model: Any, X: list[Any], y: list[Any]) -> float:
-    """Work the largest KKT violation out again with NumPy, and insist that it is within tol."""
-    rows, answers, gaps = as_array(X), np.array(y), []
-    metric = {"metric": model.kernel, "gamma": model.gamma_, "degree": model.degree, "coef0": model.coef0}
-    pairs = combinations(model.classes_, 2) if isinstance(model, smo.SVC) else [(None, None)]
-    for (first, second), coefficients in zip(pairs, model.dual_coef_):
-        beta = np.zeros(len(X))
-        beta[model.support_] = coefficients
-        members = np.arange(len(X)) if first is None else np.flatnonzero((answers == first) | (answers == second))
-        vectors, weights, beta = rows[beta != 0], beta[beta != 0], beta[members]
-        chunks = np.array_split(rows[members], len(members) // 2000 + 1)
-        g = np.concatenate(
-            [pairwise_kernels(chunk, vectors, filter_params=True, **metric) @ weights for chunk in chunks]
-        )
-        if isinstance(model, smo.SVC):
-            sign = np.where(answers[members] == second, 1.0, -1.0)
-            up, down, low, high = g - sign, g - sign, np.minimum(sign, 0) * model.C, np.maximum(sign, 0) * model.C
-        elif isinstance(model, smo.SVR):
-            up = g - answers + np.where(beta >= 0, model.epsilon, -model.epsilon)
-            down = g - answers + np.where(beta > 0, model.epsilon, -model.epsilon)
-            low, high = np.full(len(X), -model.C), np.full(len(X), model.C)
-        else:
-            up, down, low, high = g, g, np.zeros(len(X)), np.ones(len(X))
-        gaps.append(down[beta > low].max() - up[beta < high].min())
-    if max(gaps) > 1.001 * model.tol:
-        raise SystemExit(f"{model!r} has a KKT gap of {max(gaps)}")
-    return float(max(gaps))
-
-
-def peer_time(peer: Any, X: list[Any], y: list[Any]) -> float:
-    """Time scikit-learn's fit on dense or sparse input, whichever is faster."""
-    rows = as_array(X)
-    forms = [rows, csr_matrix(rows)] if np.count_nonzero(rows) < rows.size / 2 else [rows]
-    return min(best(partial(peer.fit, form, y)) for form in forms)
-
-
-def twin(model: Any) -> Any:
-    """Return scikit-learn's model with the same parameters."""
-    peer = getattr(svm, type(model).__name__)()
-    names = set(peer.get_params()) - {"probability"}
-    return peer.set_params(**{name: value for name, value in model.get_params().items() if name in names})
-
-
-def against_floor(name: str, model: Any, X: list[Any], y: list[Any]) -> Result:
-    rate = floor_rate(X)
-    seconds = best(partial(model.fit, X, y))
-    sizes = [len(X)]
-    if isinstance(model, smo.SVC):
-        sizes = [y.count(a) + y.count(b) for a, b in combinations(model.classes_, 2)]
-    entries = sum(size * np.count_nonzero(beta) for size, beta in zip(sizes, model.dual_coef_))
-    note = f"{seconds / peer_time(twin(model), X, y):.1f} × scikit-learn; gap {kkt_gap(model, X, y):.0e}"
-    return Result(name, seconds, "floor", entries * min(rate, floor_rate(X)), note)
-
-
-def against_svc(name: str, X: list[Any], y: list[Any], C: float = 1.0) -> Result:
-    model = smo.SVC(kernel="linear", C=C)
-    seconds = best(partial(model.fit, X, y))
-    note = f"gap {kkt_gap(model, X, y):.0e}"
-    if len(X) > 10_000:
-        note = f"{seconds / peer_time(svm.LinearSVC(C=C), X, y):.0f} × `LinearSVC`; {note}"
-    return Result(name, seconds, "`SVC`", peer_time(twin(model), X, y), note)
+def clusters(rows: int, features: int, classes: int) -> tuple[list[list[float]], list[Any]]:
+    """Return overlapping Gaussian classes of equal size."""
+    rng = np.random.default_rng(0)
+    centres = rng.normal(0, 3 / features**0.5, (classes, features))
+    y = np.arange(rows) % classes
+    return (centres[y] + rng.normal(size=(rows, features))).tolist(), y.tolist()
 
 
 def rbf() -> Results:
-    """RBF fit"""
-    for name in FIVE:
+    """RBF fit, dense, 4,000 rows and up"""
+    for name in ("phoneme.csv", "mammography.csv", "spambase.data", "abalone", "svmguide1.t", "magic04.data"):
+        yield against_floor(name, smo.SVC(), *data(name))
+    yield against_floor("5,000 × 30, random", smo.SVC(), *clusters(5000, 30, 2))
+
+
+def rbf_small() -> Results:
+    """RBF fit, dense, fewer rows"""
+    for name in ("svmguide1", "svmguide2", "digits"):
         yield against_floor(name, smo.SVC(), *data(name))
 
 
-def rbf_others() -> Results:
-    """RBF fit, other sets"""
-    for name in OTHERS:
+def rbf_sparse() -> Results:
+    """RBF fit, mostly zeros"""
+    for name in ("a1a", "w1a"):
         yield against_floor(name, smo.SVC(), *data(name))
 
 
@@ -166,6 +97,10 @@ def large_c() -> Results:
     X, y = dense("svmguide3")
     yield against_floor("svmguide3, C 128", smo.SVC(C=128, gamma=0.125), ranged(X), y)
     yield against_floor("abalone, C 128", smo.SVC(C=128), *data("abalone"))
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(1400, 10))
+    noisy = np.sin(rows[:, 0]) + rows[:, 1] + rng.normal(size=1400)
+    yield against_peer("`SVR`, 1,400 × 10, noisy, C 1000", smo.SVR(C=1000), rows.tolist(), noisy.tolist())
 
 
 def kernels() -> Results:
@@ -209,9 +144,72 @@ def linear_others() -> Results:
 
 def wide() -> Results:
     """Linear, many dense features"""
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(2000, 200))
-    yield against_svc("2,000 × 200, random", X.tolist(), (X[:, :9].sum(1) + rng.normal(0, 2, 2000) > 0).tolist())
+    for rows, features in (2000, 200), (1500, 600):
+        rng = np.random.default_rng(0)
+        X = rng.normal(size=(rows, features))
+        y = X[:, :9].sum(1) + rng.normal(0, 2, rows) > 0
+        yield against_svc(f"{rows:,} × {features}, random", X.tolist(), y.tolist())
+
+
+def embedded() -> Results:
+    """banking77's embeddings, fit"""
+    for count in (77, 20):
+        for kernel in ("linear", "rbf"):
+            yield against_half_matrix(f"{count} classes, {kernel}", smo.SVC(kernel=kernel), *embeddings(count))
+
+
+def serving() -> Results:
+    """banking77's embeddings, one row"""
+    X, y = embeddings()
+    asked = [[row] for row in dense("banking77_embedded_test.csv")[0][::10]]
+    for kernel in ("linear", "rbf"):
+        model = smo.SVC(kernel=kernel).fit(X, y)
+        seconds = best(partial(each, model.predict, asked)) / len(asked)
+        theirs = best(partial(each, twin(model).fit(X, y).predict, list(np.array(asked)))) / len(asked)
+        floor = len(model.support_) * floor_rate(X)
+        yield Result(f"predict, {kernel}", seconds, "floor", floor, f"{seconds / theirs:.1f} × scikit-learn")
+        text = model.dumps()
+        seconds = best(partial(load_and_predict, text, asked[0]), runs=15)
+        yield Result(f"load and predict, {kernel}", seconds, "`json.loads`", best(partial(json.loads, text), runs=15))
+
+
+def load_and_predict(text: str, X: list[Any]) -> None:
+    smo.loads(text).predict(X)
+
+
+def questions() -> Results:
+    """Linear, text of many classes"""
+    with open(FOLDER / "banking77_train.csv", newline="", encoding="utf-8") as file:
+        _, *records = csv.reader(file)
+    matrix = TfidfVectorizer().fit_transform([text for text, _ in records]).tolil()
+    X = [dict(zip(columns, values)) for columns, values in zip(matrix.rows, matrix.data)]
+    yield against_svc("banking77, TF-IDF dict rows", X, [label for _, label in records])
+
+
+def shapes() -> Results:
+    """Other shapes: rows × features, classes"""
+    for shape in (100, 2, 2), (100, 2000, 2), (600, 2000, 2), (1000, 300, 10), (1000, 30, 100), (900, 10, 300):
+        for kernel in ("linear", "rbf"):
+            name = "{:,} × {:,}, {}, ".format(*shape) + kernel
+            yield against_peer(name, smo.SVC(kernel=kernel), *clusters(*shape))
+
+
+def shrunk() -> Results:
+    """Batch, a tenth of the vectors"""
+    for name in ("pendigits", "phoneme.csv", "spambase.data", "magic04.data", "abalone.csv"):
+        X, y = data(name)
+        if name == "abalone.csv":
+            y = [value for [value] in standardised([[value] for value in y])]
+        asked, answers = X[::4], y[::4]
+        del X[::4], y[::4]
+        model: Any = smo.SVR() if name == "abalone.csv" else smo.SVC()
+        fit = best(partial(model.fit, X, y))
+        work = partial(shrink, model, len(model.support_) // 10)
+        small: Any = work()
+        scores = f"held-out score {model.score(asked, answers):.4f} to {small.score(asked, answers):.4f}"
+        theirs = best(partial(twin(model).fit(X, y).predict, np.array(asked)))
+        note = f"{scores}; shrinking takes {best(work) / fit:.2f} fits"
+        yield Result(name, best(partial(small.predict, asked)), "scikit-learn, all of them", theirs, note)
 
 
 def predict() -> Results:
@@ -228,19 +226,6 @@ def predict() -> Results:
         seconds, theirs = best(partial(model.predict, X)), best(partial(twin(model).fit(X, y).predict, np.array(X)))
         floor = len(X) * len(model.support_) * floor_rate(X)
         yield Result(f"batch, {name}", seconds, "floor", floor, f"{seconds / theirs:.1f} × scikit-learn")
-
-
-def each(work: Callable[[Any], object], items: list[Any]) -> None:
-    for item in items:
-        work(item)
-
-
-def run_script(python: str, code: str, payload: object) -> str:
-    """Run code in a new process, with the payload as `data`, and return what it prints."""
-    command = [python, "-c", f"import json, sys, time\ndata = json.load(sys.stdin)\n{code}"]
-    return subprocess.run(
-        command, input=json.dumps(payload), capture_output=True, text=True, check=True, cwd=ROOT
-    ).stdout
 
 
 def script() -> Results:
@@ -261,8 +246,15 @@ def tuning() -> Results:
 
 def probability() -> Results:
     """`probability=True`"""
-    for name, kernel in [("svmguide1", "rbf"), ("spambase.data", "rbf"), ("pendigits", "rbf"), ("abalone", "linear")]:
-        X, y = data(name)
+    for name, kernel in [
+        ("svmguide1", "rbf"),
+        ("spambase.data", "rbf"),
+        ("pendigits", "rbf"),
+        ("abalone", "linear"),
+        ("pendigits", "linear"),
+        ("embeddings", "linear"),
+    ]:
+        X, y = embeddings() if name == "embeddings" else data(name)
         calibrated, plain = (best(partial(smo.SVC(kernel=kernel, probability=p).fit, X, y)) for p in (True, False))
         yield Result(f"{name}, {kernel}", calibrated, "plain fit", plain)
 
@@ -304,8 +296,9 @@ def pypy(python: str) -> Results:
 
 
 def main() -> None:
-    sections: list[Callable[..., Results]] = [rbf, rbf_others, large_c, kernels, classes, unscaled, linear]
-    sections += [linear_others, wide, predict, script, tuning, probability, growth, memory, pypy]
+    sections: list[Callable[..., Results]] = [rbf, rbf_small, rbf_sparse, large_c, kernels, classes, unscaled, linear]
+    sections += [linear_others, wide, embedded, serving, questions, shapes, predict, shrunk, script, tuning]
+    sections += [probability, growth, memory, pypy]
     parser = argparse.ArgumentParser(description="Time smo beside scikit-learn and the interpreter's floor.")
     parser.add_argument("sections", nargs="*", help="any of: " + ", ".join(s.__name__ for s in sections))
     parser.add_argument("--pypy", help="the PyPy program, for the section pypy")
@@ -318,13 +311,14 @@ def main() -> None:
     for section in sections:
         if (args.sections and section.__name__ not in args.sections) or (section is pypy and not args.pypy):
             continue
-        title, ratios = section.__doc__, []
+        title = section.__doc__
+        ratios = []
         for name, seconds, against, other, note in pypy(args.pypy) if section is pypy else section():
             ratios.append(seconds / other)
             name = name.replace(".csv", "").replace(".data", "")
             print(f"| {title} | {name} | {seconds:.2g} | {against} | {ratios[-1]:.2f} | {note} |", flush=True)
             title = ""
-        if section in (rbf, rbf_others, kernels, unscaled, pypy):
+        if section in (rbf, kernels, unscaled, pypy):
             print(f"| | geometric mean | | | **{statistics.geometric_mean(ratios):.2f}** | |", flush=True)
 
 
