@@ -181,19 +181,25 @@ X = [[float(v) for v in row] for row in X]
 model = smo.SVC(scale=True).fit(X, y)
 """
 # Fragmentation can fail a heap just above one that works, so every size must pass. They are in KB.
-HEAPS = {"predict": (PREDICT, [*range(160, 256, 2), 512, 1024]), "train": (TRAIN, range(1024, 1281, 32))}
+HEAPS = {
+    ("predict", BOARD): [*range(160, 256, 2), 512, 1024],
+    ("predict", "micropython"): [*range(224, 320, 2), 512, 1024],  # Its words are twice as long as a board's.
+    ("train", BOARD): range(512, 1025, 64),
+    ("train", "micropython"): range(768, 1281, 64),
+}
 
 
 @needs("mpy-cross")
 @pytest.mark.parametrize("runtime", [pytest.param(name, marks=needs(name)) for name in ("micropython", BOARD)])
-@pytest.mark.parametrize("job", HEAPS)
+@pytest.mark.parametrize("job", ["predict", "train"])
 def test_micropython_works_in_every_heap_from_a_small_one_up(job, runtime, tmp_path):
     X, y = penguins()
     del X[::4], y[::4]
     smo.SVC(scale=True).fit(X, y).save(tmp_path / "model.json")
     (tmp_path / "rows").write_text("".join(f"{label} {' '.join(map(str, row))}\n" for row, label in zip(X, y)))
     run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
-    work, sizes = HEAPS[job]
+    work = PREDICT if job == "predict" else TRAIN
+    sizes = HEAPS[job, runtime]
     code = f"import smo\n{work}\nassert model.predict([[49.5, 15.8, 224, 5400]]) == ['Gentoo']"
     assert [size for size in sizes if not works(runtime, "-X", f"heapsize={size}K", "-c", code, cwd=tmp_path)] == []
 
