@@ -18,8 +18,6 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import convert
-import export
-import shrink
 import tables
 from readers import datafile, libsvm_model
 from readers.delimited import Grid
@@ -44,6 +42,14 @@ def note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
+def read_data(args: Namespace, lone_text: str | None = None) -> Grid | SparseData:
+    data = datafile.read(args.data, args.encoding, lone_text)
+    if isinstance(data, Grid):
+        for text in data.notes:
+            note(text)
+    return data
+
+
 # train
 
 
@@ -51,7 +57,7 @@ def run_train(args: Namespace) -> None:
     check_destination(args.model, MODEL_MARK, "an smo model", source=args.data)
     options = Options.of({name: value for name, value in vars(args).items() if name not in READING})
     options.parameters["verbose"] = sys.stderr.isatty()
-    data = datafile.read(args.data, args.encoding)
+    data = read_data(args)
     if isinstance(data, Grid):
         model = tables.train(from_grid(data, settled_header(data, args.header, options)), options, note)
     else:
@@ -120,8 +126,7 @@ def run_predict(args: Namespace) -> None:
 def read_questions(model: Model, args: Namespace) -> tuple[Questions, list[int]]:
     """Read the data file in the way that the training data was read. Also return each row's line."""
     table = TableModel(model) if "table" in model.metadata else None
-    lone_text = table is not None and [type(encoder) for encoder in table.plan.encoders] == [Words]
-    data = datafile.read(args.data, args.encoding, spaces=not lone_text)
+    data = read_data(args, table.plan.lone_text() if table else None)
     if isinstance(data, SparseData):
         rows = matching.rows_for(model, data, args.first_index, note)
         return Questions(dict(enumerate(rows)), data.labels), data.lines
@@ -168,6 +173,8 @@ def run_convert(args: Namespace) -> None:
 
 
 def run_shrink(args: Namespace) -> None:
+    import shrink  # Here, so that the other commands start sooner.
+
     check_destination(args.smaller, MODEL_MARK, "an smo model", source=args.model)
     model = open_model(args.model)
     smaller = shrink.shrink(model, args.vectors)
@@ -178,26 +185,29 @@ def run_shrink(args: Namespace) -> None:
 
 
 def run_export(args: Namespace) -> None:
+    import export  # Here, so that the other commands start sooner.
+
     check_destination(args.module, export.HEADER, "an earlier export", source=args.model)
     model = open_model(args.model)
-    Path(args.module).write_text(export.export(model), encoding="utf-8")
-    note(f"Saved {args.module}.")
+    source = export.export(model)
+    Path(args.module).write_text(source, encoding="utf-8")
+    note(f"Saved {args.module}. {export.where_it_runs(source)}")
     if "table" in model.metadata:
         note(rows_taken(TableModel(model).plan))
 
 
 def rows_taken(plan: tables.Plan) -> str:
     """Say what rows a table's model takes when the plan is not there to make them."""
-    lines = ["The module takes dict rows, and not the table's records. It fills no gaps."]
+    lines = ["The module takes dict rows. It fills no gaps, and refuses a name that is not in its NAMES."]
     numbers = plan.of_kind(Numbers)
     if numbers:
         lines.append(f"A row needs a number for each of {listing(map(repr, numbers))}.")
-    categories = [{encoder.features()[0]: 1} for encoder in plan.encoders if isinstance(encoder, Categories)]
+    categories = [{each.name: each.values[-1]} for each in plan.encoders if isinstance(each, Categories)]
     if categories:
-        lines.append(f"A category is its column and its value in lower case, as in {listing(categories)}.")
+        lines.append(f"Give each category as text, as in {listing(categories)}.")
     if plan.of_kind(Words):
         lines.append(f"The words of {listing(plan.of_kind(Words))} must be weighted as they were in training.")
-    lines.append("On a computer, tables.load(MODEL).rows(records) makes such rows.")
+    lines.append("On a computer, tables.load(MODEL).rows(records) makes rows that it takes.")
     return "\n".join(lines)
 
 
@@ -208,6 +218,8 @@ def check_destination(path: str, mark: str, kind: str, source: str) -> None:
     """Fail now rather than after the work, and write only over a file of the same kind, which has this mark."""
     if not Path(path).resolve().parent.is_dir():
         raise ValueError(f"cannot save {path}: there is no such folder")
+    if os.path.isdir(path):
+        raise ValueError(f"cannot save {path}: it is a folder")
     if not (os.path.isfile(path) and os.path.getsize(path)):
         return
     if os.path.samefile(path, source):

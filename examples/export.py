@@ -9,6 +9,7 @@ and holds only those that the model needs.
 from __future__ import annotations
 
 import math
+import re
 import struct
 from itertools import zip_longest
 from statistics import pstdev
@@ -37,6 +38,12 @@ DOUBLE_BITS = 53
 
 # The share of a score's usual size that rounding may take: the fit's default tol, and twice that for each bit less.
 TOLERANCES = {CIRCUITPYTHON_BITS: 4e-3, SINGLE_BITS: 1e-3}
+WHERE_IT_RUNS = {
+    CIRCUITPYTHON_BITS: "It runs with a board's 32-bit floats.",
+    SINGLE_BITS: "It runs with MicroPython's 32-bit floats, but will not import with CircuitPython's shorter ones.",
+    DOUBLE_BITS: "It needs 64-bit floats, so it will not import on most boards."
+    " Scaling, a smaller C, or taking large offsets off the numbers may mend that.",
+}
 PROBES = 12  # Vectors at which to try short floats. Rounding is alike at most rows, and each try is slow.
 BETWEEN = 0.382  # A probe lies this far towards the next. Not a half, which would keep whole numbers exact.
 SPARSE_SHARE = 0.25  # With fewer non-zeros than this, pairs of column and value are both smaller and faster.
@@ -628,3 +635,9 @@ def export(model: Model) -> str:
     if document["type"] == "OneClassSVM":  # Rows on its boundary must still be inliers after rounding.
         return module.source(bits, allowance=SAFETY * error)
     return module.source(bits)
+
+
+def where_it_runs(source: str) -> str:
+    """Say which floats an exported module needs."""
+    [bits] = re.findall(r"^FLOAT_BITS = (\d+)$", source, re.MULTILINE)
+    return WHERE_IT_RUNS[int(bits)]

@@ -54,7 +54,10 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
 
     @property
     def coef_(self) -> Any:
-        """The linear kernel's weights, a row for each machine, as RFE and SelectFromModel need them."""
+        """The linear kernel's weights, a row for each machine, as RFE and SelectFromModel need them.
+
+        They are in X's own units, even with scale=True. To rank features by them, standardise X first.
+        """
         weights = self.model_.coef_
         if self.sparse_:
             weights = [[machine.get(k, 0.0) for k in range(self.n_features_in_)] for machine in weights]

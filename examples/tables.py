@@ -28,6 +28,7 @@ from readers.datafile import read_text
 from readers.problems import Option, Problem, Problems, counted, listing
 from readers.sheet import Record, Sheet, from_records
 from workflow import scores, training
+from workflow.balance import Balance
 from workflow.encoders import KINDS, UNSEEN, Categories, Encoder, Numbers, Words
 from workflow.options import Model, Note, Options
 from workflow.survey import Survey, is_odd, odd_cells
@@ -63,6 +64,11 @@ class Plan:
 
     def of_kind(self, kind: type[Encoder]) -> list[str]:
         return [encoder.name for encoder in self.encoders if isinstance(encoder, kind)]
+
+    def lone_text(self) -> str | None:
+        """Return the column's name, if the model learned from nothing but one column of free text."""
+        first, *others = self.encoders
+        return first.name if isinstance(first, Words) and not others else None
 
 
 def cells_of(sheet: Sheet, k: int, is_numbers: bool) -> list[str]:
@@ -223,7 +229,7 @@ def train(sheet: Sheet, options: Options, note: Note) -> Model:
 
     answers = [survey.answers.values[row] for row in table.used]
     task = survey.answers.task
-    examples = training.Examples(task, answers, table.split, suitable_parameters(plan, task))
+    examples = training.Examples(task, answers, table.split, suitable_parameters(plan, task), balance_for(plan, task))
     training.check(examples, options)
     describe(plan, survey, table, note)
     return with_plan(training.train(examples, options, note), plan)
@@ -268,6 +274,14 @@ def suitable_parameters(plan: Plan, task: str) -> dict[str, Any]:
     if task == "classify" and len(plan.of_kind(Words)) == len(plan.encoders):
         return {"kernel": "linear"}
     return {"scale": True}
+
+
+def balance_for(plan: Plan, task: str) -> Balance | None:
+    """Novelty detection is left to smo, which knows which kernels let it centre a column."""
+    texts = plan.of_kind(Words)
+    if task == "novelty" or len(texts) in (0, len(plan.encoders)):
+        return None
+    return Balance(plan.of_kind(Numbers), plan.of_kind(Categories), texts)
 
 
 def describe(plan: Plan, survey: Survey, table: TrainingTable, note: Note) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import tables
 from pytest import approx
+from readers import datafile, delimited
 
 import smo
 from checks.datasets import FOLDER
@@ -66,7 +67,47 @@ def test_a_table_as_people_save_it_gives_the_same_model_and_predictions(run, row
     run("train", write(TABLE, "clean"), "clean.json")
     run("train", write(rows, **dialect), "model.json")
     assert without_plan("model.json") == without_plan("clean.json")
-    assert run("predict", "clean.json", "data") == run("predict", "clean.json", "clean")
+    out, err = run("predict", "clean.json", "data")
+    assert (out, re.sub("^Passed over .*\n", "", err)) == run("predict", "clean.json", "clean")
+
+
+@pytest.mark.parametrize("first", [["red", "", ""], ["NA", "", ""], ["#f00", "1", "5"]])
+def test_a_first_row_with_gaps_or_a_hash_is_no_title_or_comment(run, first):
+    run("train", write([[row[1], row[0], *row[2:]] for row in TABLE]), "m")
+    rows = [first, ["red", "0", "5"], ["#00f", "1", "5"]]
+    assert datafile.read(write(rows)).rows == rows
+    assert len(run("predict", "m", "data")[0].split()) == 3
+
+
+def test_lines_that_get_no_answer_are_named(run):
+    assert "Passed over" not in run("train", write(TABLE + [[], [""] * 4]), "m")[1]
+    rows = [["Survey"], *TABLE[:3], [""] * 4, [], *TABLE[3:]]
+    assert "Passed over line 1, 5 of data" in run("predict", "m", write(rows))[1]
+
+
+def test_a_stray_quote_that_swallows_rows_is_named():
+    lines = ["kind\ttext", "a\thello", 'b\t"so he said', "a\tand then", 'b\tbye"', 'a\t"one', 'cell"']
+    [note] = delimited.read("data", "\n".join(lines)).notes
+    assert "A quote on line 3 of data joins" in note
+
+
+def test_messages_under_their_heading_keep_their_commas(run):
+    run("train", write([["text", "kind"], *[["win, now", "spam"], ["lunch, now", "ham"]] * 3]), "m", "--words", "text")
+    Path("asked").write_text("Text\nwin, now\n#lunch, now\nwin, now\n")
+    assert run("predict", "m", "asked") == ("spam\nham\nspam\n", "")
+
+
+def test_a_cell_may_hold_a_long_document():
+    document = "word " * 40_000 + "end"
+    assert delimited.read("data", f"text,kind\n{document},a\nshort,b\n").rows[1] == [document, "a"]
+
+
+def test_the_header_of_a_second_file_among_the_rows_is_refused(run):
+    assert "line 32: this is the header again" in run("train", write(TABLE + TABLE), "m", status=1)[1]
+
+
+def test_a_folder_as_the_model_is_refused_before_training(run):
+    assert run("train", write(TABLE), ".", status=1)[1] == "error: cannot save .: it is a folder\n"
 
 
 def test_columns_are_matched_by_name_or_else_by_position(run):
@@ -187,8 +228,16 @@ def test_another_encoding_is_read_when_it_is_named(run):
     assert "line 1: this is not utf-8 text; add --encoding" in err
     run(*mended(err))
     assert run("predict", "m", "data", "--encoding", "latin-1")[0] == "été\nété\nhiver\nhiver\n"
-    Path("data").write_bytes("1,2".encode("utf-16-le"))
-    assert "--encoding, such as utf-16" in run("train", "data", "m", status=1)[1]
+
+
+@pytest.mark.parametrize(
+    ("saved", "named"), [("utf-16", "utf-8"), ("utf-16", "cp1252"), ("utf-16-le", "utf-8"), ("utf-8", "utf-16")]
+)
+def test_the_first_suggested_encoding_reads_the_file(run, saved, named):
+    Path("data").write_bytes("x,y\r\n1,été\r\n2,été\r\n8,hiver\r\n9,hiver".encode(saved))
+    err = run("train", "data", "m", "--encoding", named, status=1)[1]
+    run(*shlex.split(err.splitlines()[-1])[2:])
+    assert smo.load("m").classes_ == ["hiver", "été"]
 
 
 def test_a_header_that_ends_in_a_separator_still_names_the_columns(run):
@@ -292,12 +341,19 @@ def test_an_export_says_what_rows_it_takes_and_replaces_only_an_export(run):
     run("train", write(TABLE), "m")
     run("export", "m", "module.py")
     err = run("export", "m", "module.py")[1]
-    assert "a number for each of 'size', 'weight'" in err and "{'colour=dark blue': 1}" in err
+    assert "a number for each of 'size', 'weight'" in err and "{'colour': 'red'}" in err
+    assert "It runs with a board's 32-bit floats" in err
     rows = tables.load("m").rows(dict(zip(TABLE[0], row)) for row in TABLE[1:])
     assert runpy.run_path("module.py")["predict"](rows) == run("predict", "m", "data")[0].split()
     Path("mine.py").write_text("print('mine')\n")
     assert "not an earlier export" in run("export", "m", "mine.py", status=1)[1]
     assert Path("mine.py").read_text() == "print('mine')\n"
+
+
+def test_an_export_that_no_board_can_import_says_so(run):
+    run("train", write([["time", "kind"], *[[1.7e9 + i / 2, "ab"[i > 9]] for i in range(20)]]), "m")
+    assert "needs 64-bit floats" in run("export", "m", "module.py")[1]
+    assert runpy.run_path("module.py")["FLOAT_BITS"] == 53
 
 
 def test_a_model_is_never_written_over_another_kind_of_file(run):

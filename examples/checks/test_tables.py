@@ -11,6 +11,7 @@ import pytest
 import tables
 from pytest import approx
 from readers.problems import Problems
+from readers.words import words
 from workflow import scores
 
 import smo
@@ -45,6 +46,63 @@ def with_column(name, values):
 
 def features(model):
     return [encoder.name for encoder in model.plan.encoders]
+
+
+def reviews(length, columns, informative):
+    """Return records with a text and some numbers. Only the text, or only the first number, tells y."""
+    rng = random.Random(0)
+    vocabulary = [a + b + c for a in "abcdefgh" for b in "ijklmnop" for c in "qrstu"]
+    records = []
+    for i in range(200):
+        text = rng.choices(vocabulary, k=length)
+        numbers = {f"x{k}": rng.gauss(500, 100) for k in range(columns)}
+        if informative == "text":
+            text.append(["good", "bad"][i % 2] + rng.choice("abcd"))
+        else:
+            numbers["x0"] += 400 * (i % 2)
+        records.append({"text": " ".join(text), **numbers, "y": i % 2})
+    return records
+
+
+@pytest.mark.parametrize(("length", "columns", "informative"), [(300, 1, "number"), (1, 30, "text")])
+def test_neither_free_text_nor_numbers_drown_the_other(length, columns, informative):
+    records = reviews(length, columns, informative)
+    assert score(tables.fit(records[:100], "y").report(records[100:])) >= 93
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_regression_on_text_and_numbers_takes_and_gives_the_tables_own_units(kernel):
+    records = [{**record, "y": 1e6 + 30 * record["x0"]} for record in reviews(5, 2, "number")]
+    model = tables.fit(records[:100], "y", kernel=kernel, folds=2)
+    assert score(model.report(records[100:])) > 0.85 and score(model.notes[-1]) > 0.7
+    assert model.rows(records)[0]["x0"] == records[0]["x0"]
+
+
+def test_the_support_vectors_of_text_and_numbers_keep_their_zeros():
+    records = [{**record, "flag": i % 2, "level": i % 5} for i, record in enumerate(reviews(5, 1, "text"))]
+    model = tables.fit(records, "y")
+    rows = model.rows(records)
+    assert model.model.support_vectors_[1:] == [approx(rows[i], abs=1e-9) for i in model.model.support_[1:]]
+
+
+def test_a_word_keeps_its_combining_marks():
+    assert words("किताब, कुतुब! \N{HEAVY BLACK HEART}\ufe0fYou\tyou") == {"किताब": 1, "कुतुब": 1, "you": 2}
+
+
+def test_numbers_that_are_mostly_unknown_are_not_taken_for_categories():
+    records = with_column("income", ["unknown" if i % 3 else i * 1.5 for i in range(60)])
+    with pytest.raises(Problems) as caught:
+        tables.fit(records, "Churn")
+    assert "missing='unknown'" in repr(caught.value)
+
+
+def test_row_numbers_with_a_repeat_are_asked_about():
+    with pytest.raises(Problems, match="run in order"):
+        tables.fit(with_column("No", [1, *range(1, 60)]), "Churn")
+
+
+def test_columns_may_be_named_by_any_iterable():
+    assert features(tables.fit(customers(), "Churn", ignore={"tenure": 0}.keys())) == ["Contract"]
 
 
 def test_python_and_the_command_line_make_the_same_model_and_answers(run):

@@ -18,6 +18,7 @@ SIGNS = "-+\N{MINUS SIGN}()$€£% "  # what a spreadsheet puts around a number
 WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?(?P<unit>(°|[^\W\d])[^\d ]{0,5})")  # such as 3.5 kg
 SURE_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # 1,234 could be either
 NUMBERS_FOR_A_UNIT = 5  # Letters that follow fewer different numbers belong to codes, such as 4G or 2Story.
+MOST_GAP_MARKS = 3  # A few odd words among numbers are someone's marks for a gap. More are something else.
 FEW = 10  # So few different values could be categories or classes, however seldom each comes.
 
 
@@ -73,6 +74,8 @@ def holds_numbers(cells: Iterable[str]) -> bool:
     counts = {cell: count for cell, count in Counter(cells).items() if not is_gap(cell) and any(map(str.isalnum, cell))}
     amounts = set(filter(is_number_like, counts))
     amounts |= with_units(counts.keys() - amounts)
+    if len(amounts) > FEW and len(counts) - len(amounts) <= MOST_GAP_MARKS:  # however many cells say "unknown"
+        return True
     return bool(counts) and 2 * sum(counts[cell] for cell in amounts) >= sum(counts.values())
 
 

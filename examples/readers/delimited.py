@@ -7,14 +7,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from readers.cells import is_gap, is_number, is_number_like, tidy
 from readers.problems import Problem, Problems, counted, listing
 
 SEPARATORS = "\t;,|"  # A comma comes late, since it may be a decimal one.
+NO_SEPARATOR = "\x1f"  # The csv module needs some character, and no text has this one.
 SAMPLE = 200  # rows, which is plenty to tell the separator by
 THOUSANDS_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d\d0")
 THREE_DECIMALS = re.compile(r"[^.]*(\.\d{3})*")
@@ -23,6 +24,7 @@ THREE_DECIMALS = re.compile(r"[^.]*(\.\d{3})*")
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    span: int = 1  # lines, of which a quoted cell may take several
 
 
 @dataclass
@@ -32,16 +34,19 @@ class Grid:
     path: str
     lines: list[int]  # each row's line in the file
     rows: list[list[str]]
+    notes: list[str] = field(default_factory=list)  # about lines that the user might have counted as rows
 
 
-def read(path: str, text: str, spaces: bool = True) -> Grid:
-    """Read a table. `spaces` says whether they may separate its cells."""
+def read(path: str, text: str, lone_text: str | None = None) -> Grid:
+    """Read a table. `lone_text` names a column of free text that may be its only one."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))  # One cell may hold a whole document.
     lines = text.split("\n")
-    separator = find_separator(lines, spaces)
+    separator = find_separator(lines, lone_text)
     try:
-        rows = list(split(lines, separator))
+        every_row = list(split(lines, separator))
     except csv.Error as error:
         raise ValueError(f"{path}, {error}") from None
+    rows = list(filter(is_filled, every_row))
     if not rows:
         raise ValueError(f"{path} holds no data")
     width = usual_width(rows)
@@ -49,14 +54,15 @@ def read(path: str, text: str, spaces: bool = True) -> Grid:
     refuse_ragged_rows(path, rows, width, separator)
     if separator == ";":
         refuse_thousands_points(path, rows)
-    return Grid(path, [row.line for row in rows], [row.cells for row in rows])
+    notes = passed_over(path, every_row, rows) + run_together(path, rows, lines, separator)
+    return Grid(path, [row.line for row in rows], [row.cells for row in rows], notes)
 
 
 # Cells
 
 
 def split(lines: list[str], separator: str) -> Iterator[Row]:
-    """Yield the rows that are not blank. The separator " " stands for any run of spaces and tabs."""
+    """Yield the rows, empty ones too. The separator " " stands for any run of spaces and tabs."""
 
     def parser(start: int, end: int, strict: bool) -> Iterator[list[str]]:
         part = (lines[k] for k in range(start, end))
@@ -71,12 +77,14 @@ def split(lines: list[str], separator: str) -> Iterator[Row]:
             end = reader.line_num  # type: ignore[attr-defined]
             if any("\n" in cell for cell in cells):  # Only a quote that closes properly may span lines.
                 next(parser(start, end, strict=True))
-            cells = [tidy(cell) for cell in cells]
-            if any(cells):
-                yield Row(start + 1, cells)
+            yield Row(start + 1, [tidy(cell) for cell in cells], end - start)
             start = end
     except csv.Error as error:
         raise csv.Error(f"line {start + 1}: a quote opens here and does not close ({error})") from None
+
+
+def is_filled(row: Row) -> bool:
+    return any(row.cells)
 
 
 def filled_width(row: Row) -> int:
@@ -97,7 +105,7 @@ def trimmed(row: Row, width: int) -> Row:
     """Take off the empty cells that separators at the end of the line make."""
     if len(row.cells) <= width:
         return row
-    return Row(row.line, row.cells[: max(width, filled_width(row))])
+    return row._replace(cells=row.cells[: max(width, filled_width(row))])
 
 
 # The separator
@@ -109,7 +117,7 @@ class Trial:
     def __init__(self, lines: list[str], separator: str) -> None:
         self.rows: list[Row] = []
         with suppress(csv.Error):  # Under the wrong separator, quotes make no sense.
-            self.rows.extend(islice(split(lines, separator), SAMPLE))
+            self.rows.extend(islice(filter(is_filled, split(lines, separator)), SAMPLE))
         widths = Counter(len(row.cells) for row in reversed(self.rows))
         self.width, self.agreeing = widths.most_common(1)[0] if widths else (0, 0)
 
@@ -125,8 +133,10 @@ def is_run_of_numbers(cell: str) -> bool:
     return " " in cell and all(is_number(word) or is_gap(word) for word in cell.split())
 
 
-def find_separator(lines: list[str], spaces: bool) -> str:
-    for separator in SEPARATORS + " " if spaces else SEPARATORS:
+def find_separator(lines: list[str], lone_text: str | None) -> str:
+    if lone_text and tidy(lines[0]).strip('"').casefold() == lone_text.casefold():  # It is the whole header.
+        return NO_SEPARATOR
+    for separator in SEPARATORS if lone_text else SEPARATORS + " ":
         trial = Trial(lines, separator)
         if not trial.fits():
             continue
@@ -140,18 +150,31 @@ def find_separator(lines: list[str], spaces: bool) -> str:
 
 def without_titles(path: str, rows: list[Row], width: int) -> list[Row]:
     """Drop the lines above the table, without taking an odd header for one of them."""
+    firsts = Counter(row.cells[0] for row in rows if len(row.cells) == width)
+    has_comments = hash_marks_comments(rows)
     for k, (row, below) in enumerate(zip(rows, rows[1:])):
         above_data = any(map(is_number_like, below.cells))
-        is_comment = row.cells[0].startswith("#")
+        is_comment = has_comments and starts_with_hash(row)
         if is_comment and not above_data and below is not rows[-1]:
             continue
         if is_comment and above_data:
             row = uncommented(row, width)
-        if not is_title(row.cells, width):
+        is_category = len(row.cells) == width and firsts[row.cells[0]] > 1 and not is_comment
+        if is_category or not is_title(row.cells, width):
             return [row, *rows[k + 1 :]]
         if above_data and not is_comment and could_be_header(row, below, width):
             return [completed_header(path, row, rows[k + 1 :], width), *rows[k + 1 :]]
     return rows[-1:]
+
+
+def starts_with_hash(row: Row) -> bool:
+    return row.cells[0].startswith("#")
+
+
+def hash_marks_comments(rows: list[Row]) -> bool:
+    """Say whether only the top rows start with "#". If others do, it belongs to the data, as in #ff0000."""
+    body = list(dropwhile(starts_with_hash, rows))
+    return bool(body) and not any(map(starts_with_hash, body))
 
 
 def uncommented(row: Row, width: int) -> Row:
@@ -164,7 +187,7 @@ def uncommented(row: Row, width: int) -> Row:
 
 def is_title(cells: list[str], width: int) -> bool:
     filled = [cell for cell in cells if cell]
-    if not filled or is_number(filled[0]):
+    if not filled or is_number(filled[0]) or is_gap(filled[0]):
         return not filled
     if len(cells) == width:  # A spreadsheet pads its title with empty cells.
         return width > 1 and filled == cells[:1]
@@ -186,6 +209,29 @@ def completed_header(path: str, row: Row, data: list[Row], width: int) -> Row:
         f"{path}, line {row.line}: a title, or a header of {len(row.cells)} names for {width} columns;"
         " delete or correct it"
     )
+
+
+# What may have been meant otherwise
+
+
+def passed_over(path: str, every_row: list[Row], rows: list[Row]) -> list[str]:
+    """Return a note of the titles and the rows of empty cells, which put the answers out of step with the lines."""
+    kept = {row.line for row in rows}
+    lines = [row.line for row in every_row if row.cells and row.line < rows[-1].line and row.line not in kept]
+    return [f"Passed over line {listing(lines)} of {path}, as a title or an empty row."] if lines else []
+
+
+def run_together(path: str, rows: list[Row], lines: list[str], separator: str) -> list[str]:
+    """Return a note of the quoted cells whose lines could each be a row. A stray quote in free text makes those."""
+    separators = len(rows[0].cells) - 1
+    starts = []
+    for row in rows:
+        own_lines = lines[row.line - 1 : row.line - 1 + row.span]
+        if row.span > 1 and all(line.count(separator) == separators for line in own_lines):
+            starts.append(row.line)
+    if not starts:
+        return []
+    return [f"A quote on line {listing(starts)} of {path} joins several lines into one row. If it is stray, delete it."]
 
 
 # What cannot be read safely

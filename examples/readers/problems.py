@@ -35,6 +35,9 @@ class Problem:
         self.mends = mends
         self.by_hand = by_hand  # what the user could do to the data instead
 
+    def __repr__(self) -> str:
+        return repr(self.describe(Option.as_keyword))
+
     def describe(self, spell: Callable[[Option], str]) -> str:
         cures = [self.by_hand] if self.by_hand else []
         if self.mends:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Mapping
 
-from readers.cells import FEW, has_decimal_commas, is_number, meaning, number, tidy
+from readers.cells import FEW, has_decimal_commas, is_number, is_word, meaning, number, tidy
 from readers.delimited import Grid
 from readers.problems import listing
 
@@ -83,8 +83,16 @@ def from_grid(grid: Grid, header: bool) -> Sheet:
         raise ValueError(f"{grid.path} has a header but no rows")
     headings = grid.rows[0] if header else [""] * len(rows[0])
     sheet = Sheet(grid.path, headings, rows, grid.lines[start:], has_decimal_commas(rows))
+    refuse_second_header(sheet, grid.lines[start:])
     refuse_totals(sheet)
     return sheet
+
+
+def refuse_second_header(sheet: Sheet, lines: list[int]) -> None:
+    """Refuse the headers that joining files leaves among the rows. One word alone may come again by chance."""
+    again = [line for line, row in zip(lines, sheet.rows) if row == sheet.headings]
+    if again and sum(map(is_word, set(sheet.headings))) > 1:
+        raise ValueError(f"{sheet.source}, line {listing(again)}: this is the header again; delete it")
 
 
 def refuse_totals(sheet: Sheet) -> None:

@@ -34,16 +34,18 @@ def doubt(heading: str, cells: list[str]) -> str | None:
         return None
     if is_id_name(heading):
         return "it is named like an id, though its values repeat"
-    if len(set(present)) == len(present) and all(map(is_number, present)):
+    if mostly_different(present, NEARLY_ALL) and all(map(is_number, present)):
         return doubt_about_numbers(present)
     return None
 
 
 def doubt_about_numbers(cells: list[str]) -> str | None:
-    """Judge whole numbers that are all different."""
+    """Judge whole numbers that nearly all differ."""
     values = [float(cell) for cell in cells]
     if values in (sorted(values), sorted(values, reverse=True)):
         return "its whole numbers run in order, as row numbers do"
+    if len(set(values)) < len(values):  # Out of order, one repeat is enough to suggest amounts.
+        return None
     if max(values) - min(values) < 2 * len(values):  # Amounts so close together would repeat.
         return "its whole numbers come once each, as shuffled row numbers do"
     lengths = set(map(len, cells))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, Callable, Union
 
@@ -63,4 +64,6 @@ class Options:
 
 def as_texts(value: Any) -> list[str]:
     """Take one value, or several."""
-    return [str(each) for each in value] if isinstance(value, (list, tuple, set)) else [str(value)]
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [str(each) for each in value]
+    return [str(value)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
 
-from readers.cells import FEW, holds_numbers, is_gap, is_number, mostly_different
+from readers.cells import FEW, MOST_GAP_MARKS, holds_numbers, is_gap, is_number, mostly_different
 from readers.problems import Option, Problem, Problems, counted, listing
 from readers.sheet import Sheet
 from readers.words import words
@@ -14,7 +14,6 @@ from readers.words import words
 from workflow import answers, identifiers
 from workflow.options import Options
 
-MOST_GAP_MARKS = 3  # A few odd words among numbers are someone's marks for a gap. More are something else.
 FEWEST_WORDS = 20  # Phrases with a smaller vocabulary, such as "dark blue", are categories.
 
 

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import pstdev
 from typing import Any
 
@@ -13,6 +14,7 @@ from readers.problems import counted, listing
 
 import smo
 from workflow import scores
+from workflow.balance import Balance
 from workflow.options import TASKS, Model, Note, Options
 
 TUNING_FOLDS = 5  # as in smo.tune
@@ -32,6 +34,7 @@ class Examples:
     answers: list[Any]
     split: Callable[[Sequence[int], Sequence[int]], tuple[list[Any], list[Any]]]
     defaults: dict[str, Any]  # the parameters that suit this kind of data
+    balance: Balance | None = None  # scales the rows in place of smo, if they mix free text with other columns
 
 
 def train(examples: Examples, options: Options, note: Note) -> Model:
@@ -39,7 +42,7 @@ def train(examples: Examples, options: Options, note: Note) -> Model:
     if options.tunes:
         note(f"Tuning takes up to 500 fits{', and as many again for each fold' if options.folds else ''}.")
     X, _ = examples.split(range(len(examples.answers)), [])
-    model = fit(prepared(examples, options, examples.answers), X, examples.answers, options)
+    model = fit(examples, options, X, examples.answers)
     describe(model, examples.answers, note)
 
     if options.folds:
@@ -88,7 +91,15 @@ def by_label(weights: dict[Any, float], answers: list[Any]) -> dict[Any, float]:
     return {find(str(key)): weight for key, weight in weights.items()}
 
 
-def fit(model: Model, X: list[Any], y: list[Any], options: Options) -> Model:
+def fit(examples: Examples, options: Options, X: list[Any], y: list[Any]) -> Model:
+    """Return the model of X and y, which are all of the examples or a fold's."""
+    model = prepared(examples, options, y)
+    if examples.balance and model.scale:
+        return examples.balance.fit(model, X, y, partial(fit_or_tune, options=options))
+    return fit_or_tune(model, X, y, options)
+
+
+def fit_or_tune(model: Model, X: list[Any], y: list[Any], options: Options) -> Model:
     if isinstance(model, smo.OneClassSVM):
         return model.fit(X)
     if options.tune_by:
@@ -137,7 +148,7 @@ def held_out(examples: Examples, options: Options, count: int) -> list[Any]:
         if examples.task == "classify" and len(set(y)) == 1:  # The fold has taken the other class's only row.
             predicted.update(dict.fromkeys(fold, y[0]))
         else:
-            predicted.update(zip(fold, fit(prepared(examples, options, y), X, y, options).predict(asked)))
+            predicted.update(zip(fold, fit(examples, options, X, y).predict(asked)))
     return [predicted[row] for row in rows]
 
 
