@@ -168,7 +168,7 @@ def test_a_linear_model_needs_a_vector_for_each_pair_of_classes_or_each_column()
 
 
 def test_a_tables_new_vectors_have_all_its_names():
-    model = smo.SVC(kernel="linear").fit([{"x": x, "unused": 0} for x in range(9)], [x > 3 for x in range(9)])
+    model = smo.SVC(kernel="linear", C=0.01).fit([{"x": x, "unused": 0} for x in range(9)], [x > 3 for x in range(9)])
     assert [sorted(vector) for vector in shrink(model, 1).support_vectors_] == [["unused", "x"]]
 
 
