@@ -1106,10 +1106,19 @@ class _Cache:
         for _, (g, p, h) in sorted([(time, key) for key, time in self.last_used.items()]):
             if self.size <= room * (1 - _EVICTED):
                 break
-            del self.last_used[g, p, h]
-            self.size -= len(self.shelves[g, h].pop(p)) + _STRIP_OVERHEAD
-            if not self.shelves[g, h]:
-                del self.shelves[g, h]
+            self.drop(g, p, h)
+
+    def drop(self, g: int, p: int, h: int) -> None:
+        del self.last_used[g, p, h]
+        self.size -= len(self.shelves[g, h].pop(p)) + _STRIP_OVERHEAD
+        if not self.shelves[g, h]:
+            del self.shelves[g, h]
+
+    def drop_between(self, a: int, b: int) -> None:
+        """Drop the strips that join two groups."""
+        for g, h in (a, b), (b, a):
+            for p in list(self.shelves.get((g, h), ())):
+                self.drop(g, p, h)
 
 
 # ==================================================================================================
@@ -2551,11 +2560,12 @@ class _Progress:
 class _Training:
     """The examples as points under one kernel: all that the machines, and tune's values of C, can share.
 
-    With `resume` it keeps its solvers, so that each goes on from its last solution, unless the start could matter.
+    If it is to be `reused`, it keeps its solvers. Each then goes on from its last solution, unless
+    the start could change the answer.
     """
 
     def __init__(
-        self, settings: _Settings, examples: _Examples, groups: "list[list[int]]", centre: bool, resume: bool
+        self, settings: _Settings, examples: _Examples, groups: "list[list[int]]", centre: bool, reused: bool
     ) -> None:
         self.examples = examples
         self.groups = groups  # the positions of each group's rows
@@ -2574,7 +2584,8 @@ class _Training:
             points.append(distinct)
             self.places.append(places)
         self.cache = _Cache(self.kernel, points, _budget(settings.cache_size))
-        self.resume = resume and self.kernel.is_convex() and settings.limit == inf
+        self.reused = reused
+        self.resume = reused and self.kernel.is_convex() and settings.limit == inf
         self.solvers: dict[Sequence[int], _Solver] = {}
 
     def solver(self, groups: "Sequence[int]", copies: int = 1) -> _Solver:
@@ -2596,6 +2607,11 @@ class _Training:
         if self.resume:
             self.solvers[groups] = solver
         return solver
+
+    def done_with(self, a: int, b: int) -> None:
+        """Free the kernel values that only this pair's machine needed."""
+        if not self.reused:
+            self.cache.drop_between(a, b)
 
 
 def _distinct(points: "list[_Point]", storage: "type[_Points]") -> "tuple[_Points, list[int]]":
@@ -2774,7 +2790,7 @@ class _Task:
             raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
         return schema
 
-    def prepare(self, examples: _Examples, resume: bool = False) -> _Training:
+    def prepare(self, examples: _Examples, reused: bool = False) -> _Training:
         """Make the points. They are centred where that changes no machine, or where scale=True asks and may."""
         kernel = self.settings.make_kernel(1.0)
         if kernel.ignores_origin:
@@ -2783,7 +2799,7 @@ class _Task:
             centre = False
         else:  # The bias makes up for moving a linear machine's points.
             centre = self.settings.scale or kernel.is_dot_product
-        return _Training(self.settings, examples, self.groups(examples.y), centre, resume)
+        return _Training(self.settings, examples, self.groups(examples.y), centre, reused)
 
     def effort(self, training: _Training, progress: _Progress) -> _Effort:
         return _Effort(self.settings.tol, self.settings.limit, progress.report, self.cures(training.kernel))
@@ -2849,6 +2865,7 @@ class _Classification(_Task):
             machines.append(_Trained(solution, rows))
             if settings.probability:
                 evidence.append(_hold_out(solver, solution, y, bounds, effort, settings.deal))
+            training.done_with(a, b)
             progress.advance(solution.steps)
         for machine, sigmoid in zip(machines, _calibrate(evidence)):
             machine.sigmoid = sigmoid
@@ -4046,7 +4063,7 @@ def _run_job(job: "tuple[list[_Task], _Examples, list[int]]") -> "list[_Predicti
     """Train a family without the rows of one fold, and return each task's predictions for those rows."""
     tasks, examples, fold = job
     try:
-        training = tasks[0].prepare(examples.without(fold), resume=True)
+        training = tasks[0].prepare(examples.without(fold), reused=True)
         trained, failures = _train_family(tasks, training)
         predictions = _predict_together(tasks[0], training, trained, [examples.rows[i] for i in fold])
     except _Unsolvable as error:

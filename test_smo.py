@@ -167,6 +167,14 @@ def test_a_newton_step_stays_feasible_and_goes_downhill(definite):
     assert levelled >= 5 or not definite  # steps that met a bound on the way, and solved again
 
 
+def test_a_newton_step_that_rounding_has_ruined_is_not_taken(monkeypatch):
+    problem = smo._Problem([0.0, 0.0], [-9.0, -9.0], [9.0, 9.0], [1.0, -1.0])
+    for values in [(0, 1.0), (1, -1.0)], [(0, math.nan), (1, math.nan)]:
+        monkeypatch.setattr(smo, "_newton_values", lambda *_, values=values: values)
+        smo._newton(problem, [[1.0, 0.0], [0.0, 1.0]])
+        assert (problem.beta, problem.E) == ([0, 0], [1, -1])
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_far_from_its_bounds_a_newton_step_makes_all_errors_equal(seed):
     start, K, _ = small_problem(seed)
@@ -355,7 +363,7 @@ def test_signs_are_scikit_learns():
 
 @pytest.mark.parametrize(("unit", "C", "tol"), [(1, 1e6, 1e-8), (1e4, 1, 1e-3)])
 def test_a_huge_C_or_unscaled_rows_take_tens_of_steps(unit, C, tol):
-    model = exact(C=C, tol=tol).fit([[0], [unit], [2 * unit], [3 * unit]], [0, 1, 0, 1])
+    model = exact(C=C, tol=tol, max_iter=100).fit([[0], [unit], [2 * unit], [3 * unit]], [0, 1, 0, 1])
     assert line(model) == approx([2 / 3 / unit, -1], rel=1e-5)
     assert model.n_iter_ < 100
 
@@ -369,10 +377,13 @@ def test_a_tol_below_rounding_ends_with_an_error_that_names_the_gap():
 
 def test_a_hopeless_fit_stops_after_a_fair_try():
     reports = []
+
+    def count(progress):
+        reports.append(progress)
+        assert len(reports) < 300
+
     with pytest.raises(ValueError, match="gap of 2"):
-        SVC(kernel="linear", verbose=lambda progress: reports.append(1) or 1 / (300 - len(reports))).fit(
-            *dollars(200, 1e6)
-        )
+        SVC(kernel="linear", verbose=count).fit(*dollars(200, 1e6))
     assert len(reports) >= 16
 
 
@@ -780,6 +791,7 @@ def test_a_namedtuple_goes_by_its_fields():
             assert model.decision_function(asked) == approx(expected)
         assert model.decision_function(Frame(["a", "b"], [row[::-1] for row in X])) == approx(expected)
     assert SVC().fit(X, y).decision_function([Row(*row) for row in X]) == expected
+    assert SVC().fit([Row(*row) for row in X], y).decision_function(X) == expected
 
 
 def test_y_may_be_one_column():
@@ -867,6 +879,19 @@ def test_a_linear_model_of_many_classes_and_names_stays_small():
     text = SVC(kernel="linear").fit(X, y).dumps()
     peak, _ = peak_and_left(lambda: loads(text).predict(X[:1]))
     assert peak < 10e6 and loads(text).predict(X) == y  # Weight vectors for its 1,770 pairs would take 80 MB.
+
+
+def test_weight_vectors_that_would_swell_the_file_are_left_out():
+    rng = random.Random(0)
+    X = [{rng.randrange(10**6): 1.0 for _ in range(40)} for _ in range(700)]
+    assert '"weights"' not in SVC(kernel="linear", max_iter=60).fit(X, [i % 14 for i in range(700)]).dumps()
+    assert '"weights"' in SVC(kernel="linear").fit(X[:90], [i % 3 for i in range(90)]).dumps()
+
+
+def test_the_kernel_values_between_two_classes_go_when_their_machine_is_done():
+    X, y = blobs(300, classes=20, spread=5)
+    peak, _ = peak_and_left(lambda: SVC(max_iter=9).fit(X, y))
+    assert peak < 2e6  # Its whole kernel matrix would take over 6 MB.
 
 
 def test_coef_is_there_even_where_the_model_keeps_no_weights():
@@ -1223,7 +1248,9 @@ def test_tune_predicts_as_separate_fits_of_the_folds_would(model, classes):
 
 def test_tune_passes_on_the_error_of_a_kernel_function():
     def failing(a, b):
-        raise ValueError("my own bug")
+        if a != b:
+            raise ValueError("my own bug")
+        return 1
 
     with pytest.raises(ValueError, match="^my own bug$"):
         tune(SVC(kernel=failing), X6, y6, folds=2)
@@ -1268,6 +1295,10 @@ def test_tune_suits_the_units_and_never_falls_below_the_models_own_settings(mode
     assert other.cv_results_[0][1] >= tune(model, *large, grid={}).cv_results_[0][1] - 1e-3
     assert not hasattr(model, "support_") and model.C == 1 and best.C == best.cv_results_[0][0]["C"]
     assert loads(best.dumps()).cv_results_ == best.cv_results_
+
+
+def test_the_default_grid_holds_the_models_own_settings():
+    assert {"C": 3, "gamma": 0.7} in [point for point, _ in tune(SVC(C=3, gamma=0.7), X6, y6, folds=2).cv_results_]
 
 
 def test_tune_drops_a_class_of_zero_weight_as_fit_does():

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,14 +29,24 @@ def test_the_readmes_python_runs(with_sklearn, tmp_path, monkeypatch):
         pytest.importorskip("sklearn")
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
+    blocks = [block for block in blocks if "import penguins" not in block]
     exec("\n".join(block for block in blocks if with_sklearn or "from_sklearn" not in block), {})
     assert Path("words.json").exists() and Path("converted.json").exists() == with_sklearn
 
 
-def test_the_readmes_command_lines_run(run):
+@pytest.mark.parametrize("python", [sys.executable, "micropython-f32"], ids=["host", "board"])
+def test_the_readmes_command_lines_take_a_csv_file_to_a_board(run, python):
+    if not shutil.which(python):
+        pytest.skip(f"{python} is not on PATH")
+    results = {}
     for line in re.findall(r"^python3 examples/cli.py (.*)", README, re.MULTILINE):
-        out, err = run(*[ROOT / w if w.startswith("examples/") else w for w in shlex.split(line)])
-    assert out.split("\n")[2:5] == ["Adelie", "", "Adelie"] and out.count("\n") == 344 and score(err) > 98
+        words = [ROOT / word if word.startswith("examples/") else word for word in shlex.split(line)]
+        results[words[0]] = run(*words)
+    out, err = results["predict"]
+    assert out.split("\n")[2:5] == ["Adelie"] * 3 and out.count("\n") == 344 and score(err) > 98
+    assert score(results["train"][1]) > 97
+    [block] = re.findall(r"```python\n(import penguins.*?)```", README, re.DOTALL)
+    assert subprocess.check_output([python, "-c", block + "print('ran')"], text=True) == "ran\n"
 
 
 def test_the_quickstart_is_accurate():
