@@ -87,6 +87,7 @@ if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear onl
     _Row = tuple[float, ...] | dict[int, float]  # once checked: all its values, or some by column
     _Name = str | int
     _Label = str | int | float
+    _Answers = list[Any]  # y, checked: labels of the caller's one type, or floats
     _Record = dict[str, Any]  # parameters, or a JSON object
     _Rows = Iterable[Any]  # X, as the caller gives it
     _Weights = Iterable[float] | None
@@ -94,7 +95,7 @@ if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear onl
     _Verbose = bool | Callable[[_Record], object]
     _Path = str | bytes | os.PathLike[str]
     _Results = list[tuple[_Record, float | None]]  # of tune
-    _Predictions = Union[list[Any], "_Unsolvable"]
+    _Predictions = Union[_Answers, "_Unsolvable"]
     _M = TypeVar("_M", bound="_Model")
     _T = TypeVar("_T")
 
@@ -2358,7 +2359,7 @@ class _Examples:
     """The checked arguments of fit, without the rows of zero weight."""
 
     def __init__(
-        self, schema: _Schema, rows: "list[_Row]", y: "list[Any]", weights: "_Floats", numbers: "list[int]"
+        self, schema: _Schema, rows: "list[_Row]", y: "_Answers", weights: "_Floats", numbers: "list[int]"
     ) -> None:
         self.schema = schema
         self.rows = rows
@@ -2713,18 +2714,18 @@ class _Task:
     def __init__(self, settings: _Settings) -> None:
         self.settings = settings
 
-    def read_y(self, y: "Any") -> "list[Any] | None":
+    def read_y(self, y: "Any") -> "_Answers | None":
         """Return y, checked, or None if this task has no use for it."""
         return None
 
-    def unwanted(self, y: "list[Any]") -> "list[int]":
+    def unwanted(self, y: "_Answers") -> "list[int]":
         """Return the positions of the rows that the settings give no weight."""
         return []
 
-    def classes(self, y: "list[Any]") -> "list[Any]":
+    def classes(self, y: "_Answers") -> "list[_Label]":
         return []
 
-    def groups(self, y: "list[Any]") -> "list[list[int]]":
+    def groups(self, y: "_Answers") -> "list[list[int]]":
         return [list(range(len(y)))]
 
     def weights(self, examples: _Examples) -> "_Floats":
@@ -2744,11 +2745,11 @@ class _Task:
     def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
         raise NotImplementedError
 
-    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> "Any":
+    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
         """Return the prediction for the row that has these kernel values."""
         raise NotImplementedError
 
-    def merit(self, true: "list[Any]", predicted: "list[Any]", weights: "_Floats") -> float:
+    def merit(self, true: "_Answers", predicted: "_Answers", weights: "_Floats") -> float:
         """Return how good these predictions are. Higher is better."""
         raise NotImplementedError
 
@@ -2768,7 +2769,7 @@ class _Task:
         return self.examples(rows, names, answers, weights, [i for i in range(len(rows)) if i not in dropped])
 
     def examples(
-        self, rows: "list[Any]", names: "list[_Name] | None", y: "list[Any]", weights: "_Floats", numbers: "list[int]"
+        self, rows: "list[Any]", names: "list[_Name] | None", y: "_Answers", weights: "_Floats", numbers: "list[int]"
     ) -> _Examples:
         """Gather the rows that have these numbers, once they are known to be alike."""
         y = [y[i] for i in numbers]
@@ -2777,7 +2778,7 @@ class _Task:
         arranged = [schema.arrange(rows[i], i) for i in numbers]
         return _Examples(schema, arranged, y, [weights[i] for i in numbers], numbers)
 
-    def check_y(self, y: "list[Any]") -> None:
+    def check_y(self, y: "_Answers") -> None:
         """Refuse answers that cannot be learned."""
 
     def schema(self, rows: "list[Any]", names: "list[_Name] | None") -> _Schema:
@@ -2809,10 +2810,10 @@ class _Classification(_Task):
     name = "SVC"
     has_classes = True
 
-    def read_y(self, y: "Any") -> "list[Any]":
+    def read_y(self, y: "Any") -> "_Answers":
         return _read_labels(y, "y")
 
-    def unwanted(self, y: "list[Any]") -> "list[int]":
+    def unwanted(self, y: "_Answers") -> "list[int]":
         factors = self.settings.class_weight
         if not isinstance(factors, dict):
             return []
@@ -2822,17 +2823,17 @@ class _Classification(_Task):
                 raise ValueError(f"class_weight has the key {label!r}, but y has {_show(sorted(known))}")
         return [i for i, label in enumerate(y) if factors.get(label) == 0]
 
-    def check_y(self, y: "list[Any]") -> None:
+    def check_y(self, y: "_Answers") -> None:
         classes = self.classes(y)
         if len(classes) < 2:
             raise ValueError(f"y needs two classes of non-zero weight, but has {classes}; see OneClassSVM")
         if len(classes) > _MOST_CLASSES:
             raise ValueError(f"y has {len(classes)} classes, over the limit of {_MOST_CLASSES}; for numbers, use SVR")
 
-    def classes(self, y: "list[Any]") -> "list[Any]":
+    def classes(self, y: "_Answers") -> "list[_Label]":
         return sorted(set(y))
 
-    def groups(self, y: "list[Any]") -> "list[list[int]]":
+    def groups(self, y: "_Answers") -> "list[list[int]]":
         groups: dict[_Label, list[int]] = {}
         for i, label in enumerate(y):
             groups.setdefault(label, []).append(i)
@@ -2871,7 +2872,7 @@ class _Classification(_Task):
             machine.sigmoid = sigmoid
         return machines
 
-    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> "Any":
+    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
         if self.settings.probability:
             chances = _probabilities(machines, values, len(classes))
             return classes[chances.index(max(chances))]
@@ -2879,7 +2880,7 @@ class _Classification(_Task):
             return classes[1] if machines[0].score(values) >= 0 else classes[0]
         return classes[_winner(machines, values, len(classes))]
 
-    def merit(self, true: "list[Any]", predicted: "list[Any]", weights: "_Floats") -> float:
+    def merit(self, true: "_Answers", predicted: "_Answers", weights: "_Floats") -> float:
         """Accuracy: the share of the weight that is predicted rightly."""
         if isinstance(true[0], str) != isinstance(predicted[0], str):
             raise TypeError(f"y[0] is {_show(true[0])}, but the classes are labels such as {_show(predicted[0])}")
@@ -2892,7 +2893,7 @@ class _Classification(_Task):
 class _Regression(_Task):
     name = "SVR"
 
-    def read_y(self, y: "Any") -> "list[Any]":
+    def read_y(self, y: "Any") -> "_Answers":
         return list(_reals(_read_column(y, "y"), "y"))
 
     def cures(self, kernel: _Kernel) -> "list[str]":
@@ -2916,10 +2917,10 @@ class _Regression(_Task):
         progress.advance(solution.steps)
         return [_Trained(solution, training.groups[0])]
 
-    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> float:
+    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
         return machines[0].score(values)
 
-    def merit(self, true: "list[Any]", predicted: "list[Any]", weights: "_Floats") -> float:
+    def merit(self, true: "_Answers", predicted: "_Answers", weights: "_Floats") -> float:
         """R squared: the share of y's variance that the predictions account for."""
         mean = true[0] + _dot(weights, [t - true[0] for t in true]) / sum(weights)  # exact if y is constant
         missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
@@ -2945,7 +2946,7 @@ class _Novelty(_Task):
         progress.advance(solution.steps)
         return [_Trained(solution, training.groups[0])]
 
-    def answer(self, classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> int:
+    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> int:
         return 1 if machines[0].score(values) >= 0 else -1
 
     def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
@@ -2974,7 +2975,7 @@ class _Fitted:
         schema: _Schema,
         scaling: _Scaling,
         kernel: _Kernel,
-        classes: "list[Any]",
+        classes: "list[_Label]",
         vectors: "list[_Row]",
         machines: "list[_Machine]",
         summary: _Summary,
@@ -2989,7 +2990,7 @@ class _Fitted:
         self.summary = summary
         self.scorer = _Scorer(scaling, kernel, vectors, machines)
 
-    def apply(self, X: "_Rows", result: "Callable[[list[Any], list[_Machine], _Floats], _T]") -> "list[_T]":
+    def apply(self, X: "_Rows", result: "Callable[[list[_Label], list[_Machine], _Floats], _T]") -> "list[_T]":
         """Return result(classes, machines, kernel values) for each row of X."""
         scorer = self.scorer
         results: list[_T] = []
@@ -3307,7 +3308,7 @@ def _read_scaling(document: "_Record", schema: _Schema) -> _Scaling:
     return _Scaling(schema, list(shift), list(divisor))
 
 
-def _read_classes(document: "_Record", has_classes: bool) -> "list[Any]":
+def _read_classes(document: "_Record", has_classes: bool) -> "list[_Label]":
     classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
     if has_classes:
         _require(2 <= len(classes) <= _MOST_CLASSES, f'"classes" must have from 2 to {_MOST_CLASSES} labels')
@@ -3621,7 +3622,7 @@ def _coefficients(fitted: _Fitted) -> "list[Any]":
     return coefficients
 
 
-def _first_score(classes: "list[Any]", machines: "list[_Machine]", values: "_Floats") -> float:
+def _first_score(classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
     return machines[0].score(values)
 
 
@@ -4088,14 +4089,14 @@ def _train_family(
 
 def _predict_together(
     task: _Task, training: _Training, trained: "dict[int, list[_Trained]]", rows: "list[_Row]"
-) -> "dict[int, list[Any]]":
+) -> "dict[int, _Answers]":
     """Predict rows with several sets of machines, which share each row's kernel values."""
     _, vectors, machines = _gather(training, [machine for some in trained.values() for machine in some])
     scorer = _Scorer(training.scaling, training.kernel, vectors, machines)
     remaining = iter(scorer.machines)
     sets = {k: [next(remaining) for _ in some] for k, some in trained.items()}
     classes = task.classes(training.examples.y)
-    predictions: dict[int, list[Any]] = {k: [] for k in trained}
+    predictions: dict[int, _Answers] = {k: [] for k in trained}
     for row in rows:
         values = scorer.values(row)
         for k, some in sets.items():

@@ -1437,8 +1437,9 @@ def test_files_of_format_1_still_open_whole(case):
     assert scores(model, case["rows"]) == approx(case["scores"], abs=1e-12)
     assert model.predict(case["rows"]) == approx(case["predictions"])
     saved = json.loads(model.dumps())
-    for machine in saved["machines"]:
-        machine.pop("weights", None)  # the one thing that saving adds
+    for machine, original in zip(saved["machines"], case["model"]["machines"]):
+        if "weights" not in original:
+            machine.pop("weights", None)  # the one thing that saving adds
     assert saved == case["model"]
 
 
