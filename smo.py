@@ -565,8 +565,7 @@ def _rotate(line: "_Floats", position: int, rotations: "list[tuple[int, float, f
 # ==================================================================================================
 
 _RIDGE = 256 * _EPS  # This share of Kii outweighs the rounding in the matrix, so that a singular one is solved.
-_STEP_OVERHEAD = 30  # A pair step takes as long as a visit to each multiplier, and to this many more.
-_CUBED_SHARE = 100  # A Newton step takes about free**2 such visits, and free**3 over this many more.
+_CUBED_SHARE = 100  # A Newton step takes as long as visits to about free**2 + free**3 / this many multipliers.
 _NEWTON_STEPS = 3  # After these, fresh violators are worth more than another.
 
 
@@ -579,7 +578,7 @@ def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) 
         while visits <= _newton_cost(len(problem.rising & problem.falling)):
             taken = _smo(problem, K, tol, int(min(stride, limit - steps)))
             steps += taken
-            visits += taken * (len(K) + _STEP_OVERHEAD)
+            visits += taken * len(K)
             if taken < stride:
                 return steps
         _newton(problem, K)
@@ -587,7 +586,7 @@ def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) 
 
 
 def _newton_cost(free: int) -> float:
-    """Return the time of a Newton step, counted in a pair step's visits to one multiplier."""
+    """Return the time of a Newton step, counted in visits. A pair step visits each multiplier once."""
     return free**2 + free**3 / _CUBED_SHARE
 
 
@@ -757,7 +756,13 @@ class _Dense(_Points):
         if _BY_DIST:
             return [exp(g * r * r) for r in map(math.dist, [x.values] * len(self.values), self.values)]
         values = list(x.values)
-        squares = [_square_distance(values, z) for z in self.values]
+        squares = [0.0] * len(self.values)
+        for j, z in enumerate(self.values):
+            square = 0.0
+            for k in range(len(values)):
+                difference = values[k] - z[k]
+                square += difference * difference
+            squares[j] = square
         return [exp(g * square) for square in squares]
 
     def cost(self) -> int:
@@ -771,14 +776,6 @@ class _Dense(_Points):
 
     def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
         return _add_multiples(w, [(factor, self.values[j]) for j, factor in terms])
-
-
-def _square_distance(x: "Sequence[float]", z: "Sequence[float]") -> float:
-    square = 0.0
-    for k in range(len(x)):
-        difference = x[k] - z[k]
-        square += difference * difference
-    return square
 
 
 class _Polar(_Dense):
@@ -859,7 +856,7 @@ class _Sparse(_Points):
         least = _NEAR * xx - xx  # Below this, xx + rest is the square of a near neighbour.
         g = -gamma
         pairs = zip(rests, self.points)
-        return [exp(g * (xx + rest if rest > least else _sparse_square_distance(x, z))) for rest, z in pairs]
+        return [exp(g * (xx + rest if rest > least else _square_distance(x, z))) for rest, z in pairs]
 
     def cost(self) -> int:
         return 0  # The index serves all the points at once.
@@ -882,7 +879,7 @@ class _Sparse(_Points):
         return w
 
 
-def _sparse_square_distance(x: _Point, z: _Point) -> float:
+def _square_distance(x: _Point, z: _Point) -> float:
     differences = dict(zip(x.columns, x.values))
     for k, value in zip(z.columns, z.values):
         differences[k] = differences.get(k, 0.0) - value
@@ -1037,7 +1034,6 @@ def _storage(kernel: _Kernel, filled: float, width: int, polar: bool = True) -> 
 _FLOAT_BYTES = 9 if _PYPY else 41  # what a float in a list really takes, with the list's spare room
 _HEAP_SHARE = 1 / 4  # MicroPython's heap is small, so there we take at most this much of the largest free block.
 _STRIP_OVERHEAD = 12  # A strip's list and its entries in the cache's dicts take as much as this many floats.
-_EVICTED = 1 / 8  # A full cache drops this share of its budget at once, so that it seldom sorts.
 _COPY_COST = 24  # Picking a value out of its mirror image takes as long as this many columns of a kernel value.
 
 
@@ -1070,14 +1066,15 @@ class _Cache:
         self.shelves: dict[tuple[int, int], dict[int, _Floats]] = {}  # shelves[g, h][p] is a strip
         self.last_used: dict[tuple[int, int, int], int] = {}
         self.clock = 0
+        self.queue: list[tuple[int, tuple[int, int, int]]] = []  # last_used as it once stood, the stalest last
 
     def strip(self, g: int, p: int, h: int) -> "_Floats":
         """Return the kernel values of point p of group g with the points of group h."""
         strip = self.shelves.get((g, h), {}).get(p)
         if strip is None:
-            strip = self.work_out(g, p, h)
-            self.size += len(strip) + _STRIP_OVERHEAD
+            self.size += len(self.groups[h].points) + _STRIP_OVERHEAD
             self.trim()
+            strip = self.work_out(g, p, h)
             self.shelves.setdefault((g, h), {})[p] = strip
         self.clock += 1
         self.last_used[g, p, h] = self.clock
@@ -1100,14 +1097,13 @@ class _Cache:
         self.trim()
 
     def trim(self) -> None:
-        """If the strips are over their budget, drop the stalest."""
-        room = self.budget - self.reserved
-        if self.size <= room:
-            return
-        for _, (g, p, h) in sorted([(time, key) for key, time in self.last_used.items()]):
-            if self.size <= room * (1 - _EVICTED):
-                break
-            self.drop(g, p, h)
+        """While the strips are over their budget, drop the stalest."""
+        while self.size > self.budget - self.reserved and self.last_used:
+            if not self.queue:
+                self.queue = sorted([(time, key) for key, time in self.last_used.items()], reverse=True)
+            time, key = self.queue.pop()
+            if self.last_used.get(key) == time:  # Otherwise it has been used since, and is fresher than the rest.
+                self.drop(*key)
 
     def drop(self, g: int, p: int, h: int) -> None:
         del self.last_used[g, p, h]
@@ -1468,12 +1464,9 @@ class _Solver:
         return _worst(self.problem, +1, count // 2, inside) + _worst(self.problem, -1, count // 2, inside)
 
     def violators(self, tol: float) -> "list[int]":
-        """Return the newcomers for one round.
-
-        The search costs a pass over all n errors, and m newcomers cost about m**2, so m grows as sqrt(n).
-        """
+        """Return the newcomers for one round."""
         problem = self.problem
-        worst = self.worst(self.working.room(sqrt(len(problem.E) / 2)))
+        worst = self.worst(self.working.room())
         if not self.working.members:  # A violator needs a partner, even one that is content.
             return worst
         b = _bias(problem)
@@ -1758,11 +1751,13 @@ def _winner(machines: "list[_Machine]", values: "_Floats", count: int) -> int:
 # A and B are fitted to scores that the rows got while they were held out of training.
 
 _CALIBRATION_FOLDS = 3  # LIBSVM's five take half as long again, and calibrate no better.
-_ROUGH_TOL = 0.1  # A sigmoid needs the held-out scores only to this share of their spread.
+_ROUGH_TOL = 0.2  # A sigmoid needs the held-out scores only to this share of their spread.
 _OFFSET_SPREAD = 3.0  # how far a pair's B may stray from 0: to odds of about 20 to 1
 _FIXED = 1e12  # the stiffness of a prior that lets nothing move
 _MOST_TRIALS = 200  # A fit of A and B takes about ten; this only bounds the loop.
-_LEAST_PROMISE = 1e-9  # A step that promises less, for each row, changes no probability that anyone would see.
+_LEAST_PROMISE = 1e-6  # After a step that promises less for each row, the next would change nothing that shows.
+_USUAL_SLOPE = 3.0  # A row on the margin then has a chance of 95%. Starting there saves half the trials.
+_MOST_POOLED = 20_000  # So many scores settle the shared slope, which is only a guide.
 _LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
 
 
@@ -1852,6 +1847,8 @@ def _fit_sigmoid(samples: "list[tuple[float, float, float]]", start: "_Floats", 
             dB /= 2
             promise /= 2
         if promise <= _LEAST_PROMISE * len(samples):
+            A += dA
+            B += dB
             break
     if A < 0:  # The scores tell nothing, and must not be read backwards.
         return _fit_sigmoid([(0.0, t, weight) for _, t, weight in samples], [0.0, start[1]], [_FIXED, stiffness[1]])
@@ -1869,8 +1866,9 @@ def _sigmoid_step(
     loss = (pull_A * (start[0] - A) + pull_B * (start[1] - B)) / 2
     for score, target, weight in samples:
         z = A * score + B
-        p = _logistic(z)
-        loss += weight * (max(z, 0.0) - target * z - log(max(p, 1 - p)))  # the cross-entropy, safe for any z
+        likelier = 1 / (1 + exp(-abs(z)))  # the chance of the class that z favours, which cannot overflow
+        p = likelier if z >= 0 else 1 - likelier
+        loss += weight * ((z + abs(z)) / 2 - target * z - log(likelier))  # the cross-entropy
         pull = weight * (target - p)
         pull_A += pull * score
         pull_B += pull
@@ -1913,7 +1911,7 @@ def _shared_sigmoids(evidence: "list[_Evidence]") -> "_Matrix":
         for pair in evidence
         for score, label, weight in zip(pair.scores, pair.y, pair.weights)
     ]
-    slope, _ = _fit_sigmoid(pooled, [0.0, 0.0], [0.0, _FIXED])
+    slope, _ = _fit_sigmoid(pooled[:: count // _MOST_POOLED + 1], [_USUAL_SLOPE, 0.0], [0.0, _FIXED])
     stiffness = [1 / max(slope**2, 1 / _FIXED), 1 / _OFFSET_SPREAD**2]
     sigmoids = []
     for pair in evidence:
