@@ -740,7 +740,7 @@ class _Dense(_Points):
     """
 
     def __init__(self, points: "list[_Point]") -> None:
-        self.points = points
+        super().__init__(points)
         self.values = [z.values for z in points]
 
     @staticmethod
@@ -810,7 +810,7 @@ class _Sparse(_Points):
     """Points that hold only their values that are not 0. Time and memory follow those."""
 
     def __init__(self, points: "list[_Point]") -> None:
-        self.points = points
+        super().__init__(points)
         self.index: dict[int, list[tuple[int, float]]] = {}  # These two are filled in when first needed.
         self.squares: _Floats = []
 
@@ -1882,11 +1882,14 @@ def _sigmoid_step(
     return loss, [dA, dB], (pull_A * dA + pull_B * dB) / 2
 
 
+def _platt_targets(positives: int, negatives: int) -> "dict[float, float]":
+    """Return each label's target chance, which stops short of 0 or 1 by what so many rows can prove."""
+    return {1.0: (positives + 1) / (positives + 2), -1.0: 1 / (negatives + 2)}
+
+
 def _platt_sigmoid(evidence: _Evidence) -> "_Floats":
-    """Calibrate two classes by Platt's method, whose targets stop short of 0 and 1 by what so many rows can prove."""
-    positives = evidence.y.count(1.0)
-    negatives = evidence.y.count(-1.0)
-    target = {1.0: (positives + 1) / (positives + 2), -1.0: 1 / (negatives + 2)}
+    """Calibrate two classes by Platt's method."""
+    target = _platt_targets(evidence.y.count(1.0), evidence.y.count(-1.0))
     targets = [target[label] for label in evidence.y]
     share = _dot(evidence.weights, targets) / len(targets)
     mean, spread = _moments(evidence.scores)
@@ -1905,13 +1908,11 @@ def _shared_sigmoids(evidence: "list[_Evidence]") -> "_Matrix":
     each pair's A is held near the one slope that suits them all.
     """
     count = sum([len(pair.y) for pair in evidence])
-    target = {1.0: (count + 1) / (count + 2), -1.0: 1 / (count + 2)}
-    pooled = [
-        (label * score, target[1.0], weight)
-        for pair in evidence
-        for score, label, weight in zip(pair.scores, pair.y, pair.weights)
-    ]
-    slope, _ = _fit_sigmoid(pooled[:: count // _MOST_POOLED + 1], [_USUAL_SLOPE, 0.0], [0.0, _FIXED])
+    target = _platt_targets(count, count)
+    stride = count // _MOST_POOLED + 1
+    rows = (row for pair in evidence for row in zip(pair.scores, pair.y, pair.weights))
+    pooled = [(label * score, target[1.0], weight) for k, (score, label, weight) in enumerate(rows) if k % stride == 0]
+    slope, _ = _fit_sigmoid(pooled, [_USUAL_SLOPE, 0.0], [0.0, _FIXED])
     stiffness = [1 / max(slope**2, 1 / _FIXED), 1 / _OFFSET_SPREAD**2]
     sigmoids = []
     for pair in evidence:
@@ -2216,6 +2217,7 @@ class _Lists(_Schema):
     """Rows that have a number in every column, in order. If the columns have names, rows may go by those too."""
 
     form = "list"
+    takes_lists = True
 
     def read(self, X: "_Rows") -> "Iterator[_Row]":
         names = self.unusual(_frame_names(X))
@@ -2226,19 +2228,16 @@ class _Lists(_Schema):
 
     def unusual(self, names: "list[_Name] | None") -> "list[_Name] | None":
         """Return a frame's names, unless its rows can be taken just as they come."""
-        if not (names and self.names) or (self.takes_lists() and list(map(str, names)) == list(map(str, self.names))):
+        if not (names and self.names) or (self.takes_lists and list(map(str, names)) == list(map(str, self.names))):
             return None
         if len(set(names)) < len(names):
             raise ValueError(f"X has two columns of one name, so they must be {_show(self.names)}, in that order")
         return names
 
-    def takes_lists(self) -> bool:
-        return True
-
     def arrange(self, row: "tuple[float, ...] | dict[_Name, float]", number: int) -> "_Row":
         if isinstance(row, dict):
             return self.by_name(row, number)
-        if not self.takes_lists():
+        if not self.takes_lists:
             raise TypeError(f"X[{number}] must be a dict, like the first training row")
         if len(row) != self.width:
             raise ValueError(f"X[{number}] has {len(row)} features, but the training rows have {self.width}")
@@ -2273,9 +2272,7 @@ class _Table(_Lists):
     """Dict rows that all have the same string names. They were given in no order, so lists will not do."""
 
     form = "table"
-
-    def takes_lists(self) -> bool:
-        return False
+    takes_lists = False
 
     def restore(self, row: "Any") -> "Any":
         return dict(zip(self.names or (), row))
@@ -2294,10 +2291,7 @@ class _Dicts(_Lists):
         super().__init__(names, len(names))
         self.required = required
         self.numbered = str not in map(type, names)
-        self.positional = names == list(range(len(names)))
-
-    def takes_lists(self) -> bool:
-        return self.positional
+        self.takes_lists = names == list(range(len(names)))  # Names that count from 0 are positions too.
 
     def by_position(self, row: "tuple[float, ...]") -> "_Row":
         return dict(enumerate(row))
@@ -2574,12 +2568,12 @@ class _Training:
             raise _Unsolvable('gamma="scale" overflows in these units; use scale=True')
         self.kernel = settings.make_kernel(gamma)
         self.filled = self.scaling.filled(examples.rows)
-        self.storage = _storage(self.kernel, self.filled, self.scaling.width)
+        storage = _storage(self.kernel, self.filled, self.scaling.width)
         self.places: list[list[int]] = []  # where each of a group's rows is among the group's points
         points = []
         for group in groups:
-            all_points = [self.scaling.point(examples.rows[i], self.storage) for i in group]
-            distinct, places = _distinct(all_points, self.storage)
+            all_points = [self.scaling.point(examples.rows[i], storage) for i in group]
+            distinct, places = _distinct(all_points, storage)
             points.append(distinct)
             self.places.append(places)
         self.cache = _Cache(self.kernel, points, _budget(settings.cache_size))
