@@ -9,8 +9,15 @@
 SVC classifies, SVR regresses and OneClassSVM detects novelty. tune chooses their parameters,
 and load reads what model.save wrote. Names, defaults and signs follow sklearn.svm.
 
+The file has four parts. Read the one that you need:
+
+    1. The algorithm        to learn SMO. It is a whole SVM, and runs without the other parts
+    2. The models           to use the file: SVC, SVR, OneClassSVM, tune and load
+    3. Data and files       to see how input is checked and scaled, and how models are saved
+    4. Speed and rounding   to see how large problems are solved, or to add a kernel
+
 Rows in X are sequences of numbers, or dicts from a name (str or int) to a number, where an
-absent name is 0. NumPy arrays, frames and namedtuples work too. Results are plain lists.
+absent name is 0. NumPy arrays, frames and rows with named fields work too. Results are plain lists.
 
 All three models take these parameters:
 
@@ -33,36 +40,6 @@ All three models take these parameters:
 fit ends within tol, or at max_iter with converged_ false, or with a ValueError when rounding
 or overflow puts the answer out of reach. On one runtime, the same data gives the same model.
 
-To learn SMO, read sections 1 and 2: they are the whole algorithm. The project's
-examples/textbook_smo.py is a gentler start, in the textbook's own notation.
-
-    1. The problem         5. Points and kernels    9. Input                   13. Tuning
-    2. The rules of SMO    6. Large problems       10. Training and scoring
-    3. Arithmetic          7. Machines             11. Model files
-    4. The Newton step     8. Probabilities        12. Models
-
-Each section uses only those above it. A call of fit goes up the file, and the answer comes back down:
-
-    _Model.fit (12)     checks the parameters into _Settings, and X and y into _Examples (9)
-    _fit (10)           makes the points, and has a _Task train a machine for each pair of classes
-    _classify (7)       poses one machine as the problem of section 1
-    _Solver.solve (6)   takes rounds, in each of which `improve` picks out a small problem
-    _smo (2)            solves that by pair steps, helped by _smo_with_newton (4)
-    _Fitted (10)        holds the machines that come back. It predicts, and is what a file saves (11)
-
-These words keep one meaning throughout:
-
-    row       one entry of X, in the caller's units
-    point     a row after scaling, stored as the kernel needs it
-    group     the rows of one class; in regression and novelty detection, all the rows
-    machine   one solved problem: coefficients and a bias. A classifier has one for each pair of groups
-    vector    a support vector: a row that has a coefficient in some machine
-    sum       K beta at one point
-    score     what a machine makes of one row: its sum plus the bias
-    merit     how good a model's predictions are, which the interface calls score as scikit-learn does
-    weight    a row's importance in training
-    w         a linear machine's weight vector, which a file calls its weights
-
 Copyright (c) 2027 the smo.py authors. MIT licence: use, copy, change and distribute this file
 freely, keeping this notice. It comes with no warranty. SPDX-License-Identifier: MIT
 """
@@ -73,18 +50,20 @@ import os
 import sys
 from math import exp, inf, isfinite, log, sqrt, tanh
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = ["SVC", "SVR", "OneClassSVM", "load", "loads", "tune"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear only inside quotes.
-    from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
     from typing import Any, NoReturn, TypeVar, Union
 
     _Floats = list[float]
     _Matrix = list[list[float]]
     _Terms = Sequence[tuple[int, float]]  # the entries of a list that are not 0, as (position, value)
     _Row = tuple[float, ...] | dict[int, float]  # once checked: all its values, or some by column
+    _Point = Any  # Its form is up to the class that stores it,
+    _Points = Union["_Dense", "_Sparse"]  # which is one of these.
     _Name = str | int
     _Label = str | int | float
     _Answers = list[Any]  # y, checked: labels of the caller's one type, or floats
@@ -99,14 +78,21 @@ if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear onl
     _M = TypeVar("_M", bound="_Model")
     _T = TypeVar("_T")
 
+_PYPY = sys.implementation.name == "pypy"
+_MICROPYTHON = sys.implementation.name == "micropython"
 _NARROW_FLOATS = 1.0 + 2.0**-52 == 1.0  # Many boards have floats of 32 bits, not 64.
 _EPS = 2.0**-23 if _NARROW_FLOATS else 2.0**-52  # the distance from 1 to the next float
 _TINY = 1e-30  # stands in for 0 where we must divide
 
 
 # ==================================================================================================
-# 1. The problem
+# PART 1. THE ALGORITHM
 # ==================================================================================================
+# The project's examples/textbook_smo.py is a gentler start, in the textbook's own notation, and its
+# examples/watch_smo.py runs this part step by step.
+
+
+# --- The problem ----------------------------------------------------------------------------------
 
 
 class _Problem:
@@ -121,12 +107,11 @@ class _Problem:
     Write beta = y alpha. Since y y = 1, alpha = y beta too, and the problem becomes
 
         minimise    1/2 beta'K beta - t'beta
-        subject to  sum(beta) fixed  and  low <= beta <= high.
+        subject to  sum(beta) = total  and  low <= beta <= high.
 
-    The labels have moved into the data: the targets are t = y, and the box [low, high] is [0, C]
-    where y = +1 and [-C, 0] where y = -1. The sum stays where it starts, which here is 0. Other
-    targets, boxes and sums give regression and novelty detection (section 7), so this is the only
-    problem that we ever solve. Weights give each multiplier its own C.
+    The labels have moved into the data: the targets are t = y, the total is 0, and the box
+    [low, high] is [0, C] where y = +1 and [-C, 0] where y = -1. Other targets, totals and boxes
+    give regression and novelty detection, so this is the only problem that we ever solve.
 
     The error cache is the objective's gradient, E = K beta - t. That is the textbook's error
     g(x) - y without the bias b, which cancels wherever two errors are compared.
@@ -142,13 +127,19 @@ class _Problem:
         eta      the objective's curvature along a pair's segment
     """
 
-    def __init__(self, beta: "_Floats", low: "_Floats", high: "_Floats", E: "_Floats") -> None:
-        self.beta = beta
+    def __init__(self, targets: "_Floats", low: "_Floats", high: "_Floats", total: float = 0.0) -> None:
+        self.targets = targets
         self.low = low
         self.high = high
-        self.E = E
-        self.rising = {i for i in range(len(beta)) if beta[i] < high[i]}
-        self.falling = {i for i in range(len(beta)) if beta[i] > low[i]}
+        self.total = total
+        self.beta = [0.0] * len(targets)
+        self.E = [-t for t in targets]
+        self.rising = {i for i in range(len(targets)) if high[i] > 0}
+        self.falling = {i for i in range(len(targets)) if low[i] < 0}
+
+    def objective(self) -> float:
+        """Return 1/2 beta'K beta - t'beta. It needs no K, since K beta = E + t."""
+        return sum([beta * (e - t) for beta, e, t in zip(self.beta, self.E, self.targets)]) / 2
 
     def free(self) -> "list[int]":
         return sorted(self.rising & self.falling)
@@ -177,9 +168,7 @@ class _Problem:
             self.place(i, old + step)
 
 
-# ==================================================================================================
-# 2. The rules of SMO
-# ==================================================================================================
+# --- The rules of SMO -----------------------------------------------------------------------------
 
 
 def _smo(problem: _Problem, K: "_Matrix", tol: float, limit: int) -> int:
@@ -191,14 +180,14 @@ def _smo(problem: _Problem, K: "_Matrix", tol: float, limit: int) -> int:
 
     J. Platt, "Sequential Minimal Optimization", Microsoft Research MSR-TR-98-14 (1998).
 
-    Take x = 1 with y = -1 and x = 3 with y = +1, a linear kernel and C = 1. At beta = 0 the errors
-    are -y, and one step reaches g(x) = x - 2:
+    Take x = 1 with y = -1 and x = 3 with y = +1, a linear kernel and C = 1. One step reaches
+    g(x) = x - 2:
 
-    >>> problem = _Problem(beta=[0.0, 0.0], low=[-1.0, 0.0], high=[0.0, 1.0], E=[1.0, -1.0])
+    >>> problem = _Problem(targets=[-1.0, 1.0], low=[-1.0, 0.0], high=[0.0, 1.0])
     >>> _smo(problem, K=[[1.0, 3.0], [3.0, 9.0]], tol=1e-3, limit=100)
     1
-    >>> problem.beta, _bias(problem)
-    ([-0.5, 0.5], -2.0)
+    >>> problem.beta, _bias(problem), problem.objective()
+    ([-0.5, 0.5], -2.0, -0.5)
     """
     diagonal = [Ki[i] for i, Ki in enumerate(K)]
     for steps in range(limit):
@@ -280,6 +269,10 @@ def _step(problem: _Problem, K: "_Matrix", i: int, j: int) -> None:
 
     Textbooks call i and j 1 and 2, and write the parabola's minimum, s = (E1 - E2) / eta, as
     alpha2 += y2 (E1 - E2) / eta, clipped to [L, H], and alpha1 += y1 y2 (old alpha2 - alpha2).
+
+    To watch the steps, print from here and call _train, below. A model's fit would mislead you:
+    it passes in a few dozen multipliers at a time, as a small problem of their own (see _Solver),
+    so i, j, the gap and the objective are then those of the small problem.
     """
     E = problem.E
     Ki, Kj = K[i], K[j]
@@ -346,1342 +339,787 @@ def _bias(problem: _Problem) -> float:
     return -sum(ends) / max(len(ends), 1)
 
 
-# ==================================================================================================
-# 3. Arithmetic
-# ==================================================================================================
-
-_PYPY = sys.implementation.name == "pypy"
-_MICROPYTHON = sys.implementation.name == "micropython"
-_BY_DIST = hasattr(math, "dist") and not _PYPY  # CPython's one vector instruction; PyPy's own loops are faster.
-_SPLITTER = 2.0**12 + 1 if _NARROW_FLOATS else 2.0**27 + 1  # cuts a float's digits in half
-_MOST_SHOWN = 80  # characters of a value in an error message, so that it fits a line or two
+# --- Three machines -------------------------------------------------------------------------------
+# Each is a way to pose the problem. C[i] is row i's own C, so a row can be given more weight or less.
 
 
-def _show(value: object) -> str:
-    text = repr(value)
-    if len(text) > _MOST_SHOWN:
-        return text[:_MOST_SHOWN] + "..."
-    return text
+def _classification(y: "_Floats", C: "_Floats") -> _Problem:
+    """The targets are the labels, +1 or -1, and each box runs from 0 to the label times C."""
+    low = [-Ci if label < 0 else 0.0 for label, Ci in zip(y, C)]
+    high = [Ci if label > 0 else 0.0 for label, Ci in zip(y, C)]
+    return _Problem(y, low, high)
 
 
-def _real(value: "Any", place: str) -> float:
-    """Return a finite number as a float, or raise an error that names its place."""
-    error: type[Exception] = ValueError
-    try:
-        if isfinite(value):
-            return float(value)
-    except TypeError:
-        error = TypeError
-    except OverflowError:  # an int that no float can hold
-        value = inf
-    raise error(f"{place} is {_show(value)}; it must be a finite number")
+def _regression(y: "_Floats", C: "_Floats", epsilon: float) -> _Problem:
+    """Give each row two multipliers: one pulls its score up to y - epsilon, one down to y + epsilon.
 
-
-def _reals(values: "Iterable[Any]", place: str, keys: "Iterable[object] | None" = None) -> "tuple[float, ...]":
-    """Return finite numbers as floats, or name the first that is not one by its key or position."""
-    try:
-        if isfinite(sum(values, 0.0)):  # One sum checks them all.
-            return tuple(map(float, values))
-    except (TypeError, OverflowError):
-        pass
-    values = list(values)
-    return tuple([_real(value, f"{place}[{_show(key)}]") for key, value in zip(keys or range(len(values)), values)])
-
-
-def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
-    """Return the dot product of a with the first len(a) entries of b."""
-    total = 0.0
-    if _PYPY:  # Its compiler likes an index; the interpreters like zip.
-        for k in range(len(a)):
-            total += a[k] * b[k]
-    else:
-        for p, q in zip(a, b):
-            total += p * q
-    return total
-
-
-def _careful_dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
-    """Return a dot product as if floats had twice their digits, for terms that nearly cancel.
-
-    Products of halves are exact, and what each addition rounds away can be recovered exactly.
-    Ogita, Rump and Oishi, "Accurate Sum and Dot Product", SIAM J. Sci. Comput. 26 (2005).
-
-    >>> _dot([1e16, 1.0, -1e16], [1.0, 1.0, 1.0]), _careful_dot([1e16, 1.0, -1e16], [1.0, 1.0, 1.0])
-    (0.0, 1.0)
+    All those that pull up come first. A row whose score is within epsilon of y needs neither.
     """
-    total = 0.0
-    lost = 0.0
-    for (p1, p2), (q1, q2) in zip(map(_halves, a), map(_halves, b)):
-        for term in p1 * q1, p1 * q2, p2 * q1, p2 * q2:
-            rounded = total + term
-            added = rounded - total
-            lost += (total - (rounded - added)) + (term - added)
-            total = rounded
-    return total + lost
+    targets = [value - epsilon for value in y] + [value + epsilon for value in y]
+    zeros = [0.0] * len(y)
+    return _Problem(targets, zeros + [-Ci for Ci in C], C + zeros)
 
 
-def _halves(value: float) -> "tuple[float, float]":
-    """Return a float's leading digits and the rest, which add up to it exactly."""
-    enlarged = _SPLITTER * value
-    leading = enlarged - (enlarged - value)
-    return leading, value - leading
+def _novelty(C: "_Floats", nu: float) -> _Problem:
+    """The targets are 0, the boxes are [0, C], and the multipliers sum to nu times all the Cs.
 
-
-def _terms(values: "Iterable[float]") -> "_Terms":
-    return [(position, value) for position, value in enumerate(values) if value]
-
-
-def _spread_out(terms: "_Terms", size: int) -> "_Floats":
-    values = [0.0] * size
-    for position, value in terms:
-        values[position] = value
-    return values
-
-
-def _add_multiples(total: "_Floats", multiples: "Iterable[tuple[float, Sequence[float]]]") -> "_Floats":
-    """Return total + the sum of factor * values. The list passed as total may be overwritten."""
-    if _PYPY:
-        for factor, values in multiples:
-            for k in range(len(total)):
-                total[k] += factor * values[k]
-        return total
-    waiting = []
-    for multiple in multiples:
-        waiting.append(multiple)
-        if len(waiting) == 4:  # Four to a pass save an interpreter a third of the time.
-            (a, P), (b, Q), (c, R), (d, S) = waiting
-            total = [e + a * p + b * q + c * r + d * s for e, p, q, r, s in zip(total, P, Q, R, S)]
-            waiting = []
-    for a, P in waiting:
-        total = [e + a * p for e, p in zip(total, P)]
-    return total
-
-
-def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]":
-    """Return the mean and standard deviation of these values together with so many zeros."""
-    if not values:
-        return 0.0, 0.0
-    ends = [min(values), max(values)]
-    if zeros:
-        ends.append(0.0)
-    span = max(ends) - min(ends)
-    if span <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for the last digits
-        return ends[0], 0.0
-    count = len(values) + zeros
-    mean = sum(values) / count
-    if _BY_DIST:
-        spread = math.hypot(math.dist(values, [mean] * len(values)), mean * sqrt(zeros)) / sqrt(count)
-    else:
-        deviations = [(value - mean) / span for value in values]  # In units of span, no square overflows.
-        deviations.append(mean / span * sqrt(zeros))
-        spread = span * sqrt(_dot(deviations, deviations) / count)
-    if not isfinite(spread):
-        raise ValueError("the data holds values so large that their sum overflows; use smaller units")
-    return mean, spread
-
-
-def _shuffled(items: "Iterable[_T]", seed: int) -> "list[_T]":
-    """Shuffle in the same way on every run and every Python (Fisher-Yates, on Lehmer's generator)."""
-    items = list(items)
-    multiplier, modulus = 48271, 2147483647  # Park, Miller and Stockmeyer's
-    state = 1 + (12344 + seed) % (modulus - 1)  # Any state but 0 will do.
-    for i in range(len(items) - 1, 0, -1):
-        state = state * multiplier % modulus
-        j = state % (i + 1)
-        items[i], items[j] = items[j], items[i]
-    return items
-
-
-class _Cholesky:
-    """Solves A x = b for a symmetric A, by way of a lower triangle T with T T' = A.
-
-    Each line of A is given as far as the diagonal. A singular A needs a little added there, and
-    an indefinite one gives nonsense, which the caller must notice.
+    A row that scores below 0 has its multiplier at C, so at most a share nu of the rows can.
     """
-
-    def __init__(self, A: "Iterable[_Floats]", ridges: "_Floats", b: "_Floats") -> None:
-        done: list[tuple[Sequence[float], float, float]] = []
-        for line, ridge in zip(A, ridges):
-            z, square = _substitute(done, line)
-            pivot = sqrt(max(line[-1] - square, 0.0) + ridge + _TINY)
-            done.append((tuple(z) if _BY_DIST else z, square, pivot))  # math.dist would make the tuple every time.
-        self.T = [list(t) + [pivot] for t, _, pivot in done]
-        self.z: _Floats = []  # T z = b
-        for line, value in zip(self.T, b):
-            self.z.append((value - _dot(self.z, line)) / line[-1])
-
-    def solve(self) -> "_Floats":
-        """Return x, for which T'x = z."""
-        z = self.z[:]
-        x = []
-        for line in reversed(self.T):
-            value = z.pop() / line[-1]
-            x.append(value)
-            z = [p - value * q for p, q in zip(z, line)]
-        return x[::-1]
-
-    def remove(self, position: int) -> None:
-        """Take one unknown and its equation out. Plane rotations make T a triangle once more."""
-        del self.T[position]
-        rotations: list[tuple[int, float, float]] = []
-        for line in self.T[position:]:
-            spare = _rotate(line, position, rotations)
-            length = sqrt(line[-1] * line[-1] + spare * spare)
-            rotations.append((len(line) - 1, line[-1] / length, spare / length))
-            line[-1] = length
-        _rotate(self.z, position, rotations)
+    zeros = [0.0] * len(C)
+    return _Problem(zeros, zeros, C, total=nu * sum(C))
 
 
-def _substitute(done: "list[tuple[Sequence[float], float, float]]", line: "_Floats") -> "tuple[_Floats, float]":
-    """Return the next line of T, short of its pivot, and that line's square.
+def _coefficients(problem: _Problem, rows: int) -> "_Floats":
+    """Return each row's coefficient in g(x): its multiplier or, in a regression, the sum of its two."""
+    if len(problem.beta) == rows:
+        return problem.beta
+    return [up + down for up, down in zip(problem.beta, problem.beta[rows:])]
 
-    `done` has the same for the earlier lines, with their pivots.
+
+def _train(problem: _Problem, K: "_Matrix", tol: float = 1e-3) -> "tuple[_Floats, float]":
+    """Solve any of the three from its rows' kernel matrix. Return each row's coefficient, and the bias.
+
+    The models do the same with _Solver, which needs only a part of K and is far faster on many rows.
+
+    Take the rows x = 1, 2 and 4, and the linear kernel. Then g(x) = x * sum_j coefficient_j x_j + b.
+
+    >>> K = [[x * z for z in (1.0, 2.0, 4.0)] for x in (1.0, 2.0, 4.0)]
+
+    This classifier has g(x) = x - 3, which changes sign midway between the classes:
+
+    >>> _train(_classification(y=[-1.0, -1.0, 1.0], C=[9.0, 9.0, 9.0]), K)
+    ([0.0, -0.5, 0.5], -3.0)
+
+    This regression has g(x) = 1.5 x + 1.5, the flattest line that passes within 0.75 of every y:
+
+    >>> _train(_regression(y=[2.25, 4.25, 8.25], C=[9.0, 9.0, 9.0], epsilon=0.75), K)
+    ([-0.5, 0.0, 0.5], 1.5)
+
+    This detector has g(x) = 2 x - 4, so it flags x = 1, the row nearest to the origin:
+
+    >>> _train(_novelty(C=[1.0, 1.0, 1.0], nu=0.5), K)
+    ([1.0, 0.5, 0.0], -4.0)
     """
-    z: _Floats = []
-    zz = 0.0
-    for (t, tt, pivot), value in zip(done, line):
-        if _BY_DIST:  # 2 z.t = z.z + t.t - |z - t|**2, which is several times faster on long lines.
-            r = math.dist(z, t)
-            value = (value - 0.5 * (zz + tt - r * r)) / pivot
-        else:
-            value = (value - _dot(z, t)) / pivot
-        z.append(value)
-        zz += value * value
-    return z, zz
-
-
-def _rotate(line: "_Floats", position: int, rotations: "list[tuple[int, float, float]]") -> float:
-    """Take one entry out of a line, rotate it into the entries after it, and return what is left of it."""
-    spare = line.pop(position)
-    for k, cos, sin in rotations:
-        value = line[k]
-        line[k] = cos * value + sin * spare
-        spare = cos * spare - sin * value
-    return spare
+    rows = len(K)
+    if len(problem.beta) > rows:  # A regression row's two multipliers share its kernel values.
+        K = [Ki + Ki for Ki in K + K]
+    for i, Ki in enumerate(K):  # Pair steps cannot change the sum, so first fill boxes until it is right.
+        step = min(problem.total - sum(problem.beta), problem.high[i])
+        if step > 0:
+            problem.move(i, step)
+            problem.E = [e + step * k for e, k in zip(problem.E, Ki)]
+    _smo(problem, K, tol, limit=sys.maxsize)
+    return _coefficients(problem, rows), _bias(problem)
 
 
 # ==================================================================================================
-# 4. The Newton step (speed only)
+# PART 2. THE MODELS
 # ==================================================================================================
-
-_RIDGE = 256 * _EPS  # This share of Kii outweighs the rounding in the matrix, so that a singular one is solved.
-_CUBED_SHARE = 100  # A Newton step takes as long as visits to about free**2 + free**3 / this many multipliers.
-_NEWTON_STEPS = 3  # After these, fresh violators are worth more than another.
-
-
-def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) -> int:
-    """Run SMO, with a Newton step whenever SMO has cost as much as one. Return the pair steps."""
-    steps = 0
-    stride = len(K) // 2 + 1  # pair steps between two looks at the cost
-    for _ in range(_NEWTON_STEPS):
-        visits = 0
-        while visits <= _newton_cost(len(problem.rising & problem.falling)):
-            taken = _smo(problem, K, tol, int(min(stride, limit - steps)))
-            steps += taken
-            visits += taken * len(K)
-            if taken < stride:
-                return steps
-        _newton(problem, K)
-    return steps
-
-
-def _newton_cost(free: int) -> float:
-    """Return the time of a Newton step, counted in visits. A pair step visits each multiplier once."""
-    return free**2 + free**3 / _CUBED_SHARE
+# A fit takes this path:
+#
+#     _Model.fit        checks the parameters, and has _read check X and y into _Examples
+#     _Model._fit       makes a _Training, which scales the rows into points and holds the kernel
+#     SVC._machines     poses a problem of part 1 for each pair of classes, as SVR and OneClassSVM pose theirs
+#     _Solver.solve     solves it by running _smo on a few multipliers at a time (part 4)
+#     _Fitted           holds the machines that come back. It scores rows, and is what a file saves
+#
+# These words keep one meaning from here on:
+#
+#     settings  a copy of a model whose parameters have been checked. A fit runs on that copy
+#     row       one entry of X, in the caller's units
+#     point     a row after scaling, stored as the kernel needs it
+#     stratum   the rows of one class; in regression and novelty detection, all the rows
+#     group     rows that are held out of training together
+#     machine   one solved problem: coefficients and a bias. A classifier has one for each pair of classes
+#     vector    a support vector: a row that has a coefficient in some machine
+#     sum       K beta at one point
+#     score     what a machine makes of one row: its sum plus the bias
+#     merit     how good a model's predictions are, which the interface calls score as scikit-learn does
+#     weight    a row's importance in training
+#     w         a linear machine's weight vector, which a file calls its weights
 
 
-def _newton(problem: _Problem, K: "_Matrix") -> None:
-    """Move all the free multipliers at once, if that lowers the objective.
+# --- What the models share ------------------------------------------------------------------------
 
-    Unscaled data or a large C makes the objective a long narrow valley, where pair steps
-    zig-zag millions of times. One linear solve goes straight along it.
+_MOST_CLASSES = 1000  # They need half a million machines.
+
+
+class _Model:
+    """The parameters, and the one _Fitted that fit or load gives a model.
+
+    A new kind of model is a subclass with _machines and _answer, listed in _MODELS. A new
+    parameter has its name in _PARAMETERS, and a line in _NUMBER_RULES.
     """
-    changes = [(i, value - problem.beta[i]) for i, value in _newton_values(problem, K)]
-    E = _add_multiples(problem.E[:], [(change, K[i]) for i, change in changes])
-    # A quadratic changes by the move times its mean slope. With a sigmoid kernel it may go up.
-    if sum([change * (problem.E[i] + E[i]) for i, change in changes]) < 0:
-        for i, change in changes:
-            problem.move(i, change)
-        problem.E = E
 
-
-def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
-    """Return values of the free multipliers that make their errors equal, as far as bounds allow.
-
-    Follow the best move d to the first bound, leave that multiplier there, and solve again
-    without it, until d is done. The first multiplier, the anchor, keeps the sum fixed by moving
-    against the others, so we must also stop if that one meets a bound.
-    """
-    free = sorted(problem.free(), key=lambda i: -_leeway(problem, i))  # The last are the cheapest to remove.
-    if len(free) < 2:
-        return []
-    system = _newton_system(problem, K, free[0], free[1:])
-    values = [problem.beta[i] for i in free]
-    stopped = []
-    left = 1.0  # the share of d still to go
-    while len(free) > 1:
-        d = system.solve()
-        d.insert(0, -sum(d))
-        reach = [(problem.bound(i, s) - value) / s if s else inf for i, value, s in zip(free, values, d)]
-        share = min(left, min(reach))
-        values = [value + share * s for value, s in zip(values, d)]
-        left -= share
-        if not left > 0:
-            break
-        k = reach.index(share)
-        i = free.pop(k)
-        stopped.append((i, problem.bound(i, d[k])))
-        del values[k]
-        if k == 0:
-            break
-        system.remove(k - 1)
-    return stopped + list(zip(free, values))
-
-
-def _newton_system(problem: _Problem, K: "_Matrix", a: int, others: "list[int]") -> _Cholesky:
-    """Return the equations of the others' best move, while the anchor a moves against them.
-
-    They are A d = Ea - E, where Aij = Kij - Kia - Kaj + Kaa: the pair step, with a matrix for eta.
-    """
-    Ka = K[a]
-
-    def line(count: int) -> "_Floats":
-        Ki = K[others[count]]
-        offset = Ka[a] - Ki[a]
-        return [Ki[j] - Ka[j] + offset for j in others[: count + 1]]
-
-    ridges = [_RIDGE * (abs(K[i][i]) + abs(Ka[a])) for i in others]
-    return _Cholesky(map(line, range(len(others))), ridges, [problem.E[a] - problem.E[i] for i in others])
-
-
-def _leeway(problem: _Problem, i: int) -> float:
-    """Return how far a multiplier is from its nearer bound."""
-    return min(problem.beta[i] - problem.low[i], problem.high[i] - problem.beta[i])
-
-
-# ==================================================================================================
-# 5. Points and kernels
-# ==================================================================================================
-# An interpreter is fastest when it compares one point with many. So points come in a _Points,
-# whose class says how they are stored, and a kernel's values come a list at a time.
-
-
-class _Point:
-    """A scaled row. It has these values in these columns, and 0 in the others."""
+    _TYPE = ""  # in a model file
+    _PARAMETERS = "kernel gamma degree coef0 scale tol max_iter cache_size verbose".split()
 
     def __init__(
         self,
-        columns: "Sequence[int]",
-        values: "Sequence[float]",
-        length: float = 0.0,
-        direction: "Sequence[float]" = (),
+        kernel: "str | _Function",
+        gamma: "str | float",
+        degree: int,
+        coef0: float,
+        scale: bool,
+        tol: float,
+        max_iter: int,
+        cache_size: float,
+        verbose: "_Verbose",
     ) -> None:
-        self.columns = columns
-        self.values = values
-        self.length = length  # Only _Polar has these two.
-        self.direction = direction
-
-
-class _Points:
-    """Points, stored in one way. Its subclasses are the ways, and _storage chooses among them."""
-
-    def __init__(self, points: "list[_Point]") -> None:
-        self.points = points
-
-    @staticmethod
-    def point(values: "Sequence[float]") -> _Point:
-        """Return the point that has these values, one for each column."""
-        raise NotImplementedError
-
-    @classmethod
-    def point_from(cls, entries: "dict[int, float]", width: int) -> _Point:
-        """Return the point that has these values by column, and 0 elsewhere."""
-        return cls.point([entries.get(k, 0.0) for k in range(width)])
-
-    @staticmethod
-    def key(x: _Point) -> object:
-        """Return what two points have in common only if they are the same."""
-        return x.values
-
-    def like(self, points: "list[_Point]") -> "_Points":
-        """Return other points, stored in the same way."""
-        return type(self)(points)
-
-    def dots(self, x: _Point) -> "_Floats":
-        """Return x.z for each point z."""
-        raise NotImplementedError
-
-    def gaussians(self, x: _Point, gamma: float) -> "_Floats":
-        """Return exp(-gamma |x - z|**2) for each point z."""
-        raise NotImplementedError
-
-    def cost(self) -> int:
-        """Return the time that leaving one point out of a comparison saves, counted in columns."""
-        raise NotImplementedError
-
-    def project(self, w: "_Floats") -> "_Floats":
-        """Return w.z for each point z."""
-        raise NotImplementedError
-
-    def project_one(self, w: "_Floats", j: int) -> float:
-        """Return w.z for the point z at position j."""
-        raise NotImplementedError
-
-    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
-        """Return w + the sum of factor * the point at that position. The list passed as w may be overwritten."""
-        raise NotImplementedError
-
-
-class _Dense(_Points):
-    """Points with a value in every column.
-
-    Its loops make their results in a second pass. Kept floats then lie together, and not among
-    the loops' garbage, which would leave MicroPython's heap too full of holes to use.
-    """
-
-    def __init__(self, points: "list[_Point]") -> None:
-        super().__init__(points)
-        self.values = [z.values for z in points]
-
-    @staticmethod
-    def point(values: "Sequence[float]") -> _Point:
-        return _Point(range(len(values)), tuple(values))
-
-    def dots(self, x: _Point) -> "_Floats":
-        dots = [_dot(x.values, z) for z in self.values]
-        return [xz + 0.0 for xz in dots]
-
-    def gaussians(self, x: _Point, gamma: float) -> "_Floats":
-        g = -gamma
-        if _BY_DIST:
-            return [exp(g * r * r) for r in map(math.dist, [x.values] * len(self.values), self.values)]
-        values = list(x.values)
-        squares = [0.0] * len(self.values)
-        for j, z in enumerate(self.values):
-            square = 0.0
-            for k in range(len(values)):
-                difference = values[k] - z[k]
-                square += difference * difference
-            squares[j] = square
-        return [exp(g * square) for square in squares]
-
-    def cost(self) -> int:
-        return len(self.points[0].columns)
-
-    def project(self, w: "_Floats") -> "_Floats":
-        return self.dots(self.point(w))
-
-    def project_one(self, w: "_Floats", j: int) -> float:
-        return _dot(self.values[j], w)
-
-    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
-        return _add_multiples(w, [(factor, self.values[j]) for j, factor in terms])
-
-
-class _Polar(_Dense):
-    """Dense points that also know their lengths and directions, so that math.dist can give dot products.
-
-    x.z = |x| |z| (1 - r**2 / 2), where r is the distance between the two directions. This is for
-    speed only: it is two to six times faster than a loop.
-    """
-
-    def __init__(self, points: "list[_Point]") -> None:
-        super().__init__(points)
-        self.lengths = [z.length for z in points]
-        self.directions = [z.direction for z in points]
-
-    @staticmethod
-    def point(values: "Sequence[float]") -> _Point:
-        length = math.hypot(*values)
-        divisor = length or 1.0
-        direction = tuple([value / divisor for value in values])
-        return _Point(range(len(values)), tuple(values), length, direction)
-
-    def dots(self, x: _Point) -> "_Floats":
-        half = x.length / 2
-        distances = map(math.dist, [x.direction] * len(self.directions), self.directions)
-        return [half * length * (2.0 - r * r) for length, r in zip(self.lengths, distances)]
-
-
-_NEAR = 1 / 1024  # A square distance below this share of x.x has lost three digits by subtraction.
-
-
-class _Sparse(_Points):
-    """Points that hold only their values that are not 0. Time and memory follow those."""
-
-    def __init__(self, points: "list[_Point]") -> None:
-        super().__init__(points)
-        self.index: dict[int, list[tuple[int, float]]] = {}  # These two are filled in when first needed.
-        self.squares: _Floats = []
-
-    @staticmethod
-    def point(values: "Sequence[float]") -> _Point:
-        columns = [k for k, value in enumerate(values) if value]
-        return _Point(tuple(columns), tuple([values[k] + 0.0 for k in columns]))
-
-    @classmethod
-    def point_from(cls, entries: "dict[int, float]", width: int) -> _Point:
-        columns = sorted([k for k in entries if entries[k]])
-        return _Point(tuple(columns), tuple([entries[k] for k in columns]))
-
-    @staticmethod
-    def key(x: _Point) -> object:
-        return x.columns, x.values
-
-    def dots(self, x: _Point) -> "_Floats":
-        return self.add_dots([0.0] * len(self.points), x.columns, x.values)
-
-    def add_dots(self, totals: "_Floats", columns: "Sequence[int]", values: "Sequence[float]") -> "_Floats":
-        """Add each point's dot product with these values to its total, in place."""
-        index = self.index or self.build_index()
-        for k, value in zip(columns, values):
-            for j, other in index.get(k, ()):
-                totals[j] += value * other
-        return totals
-
-    def build_index(self) -> "dict[int, list[tuple[int, float]]]":
-        """List, for each column, the positions and values of the points that have it."""
-        index: dict[int, list[tuple[int, float]]] = {}
-        for j, z in enumerate(self.points):
-            for k, value in zip(z.columns, z.values):
-                index.setdefault(k, []).append((j, value))
-        self.index = index  # Only now, so that no other thread sees half an index.
-        return index
-
-    def gaussians(self, x: _Point, gamma: float) -> "_Floats":
-        """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
-        self.squares = self.squares or [_dot(z.values, z.values) for z in self.points]
-        xx = _dot(x.values, x.values)
-        rests = self.add_dots(self.squares[:], x.columns, [-2.0 * value for value in x.values])  # z.z - 2 x.z
-        least = _NEAR * xx - xx  # Below this, xx + rest is the square of a near neighbour.
-        g = -gamma
-        pairs = zip(rests, self.points)
-        return [exp(g * (xx + rest if rest > least else _square_distance(x, z))) for rest, z in pairs]
-
-    def cost(self) -> int:
-        return 0  # The index serves all the points at once.
-
-    def project(self, w: "_Floats") -> "_Floats":
-        return [self.project_one(w, j) for j in range(len(self.points))]
-
-    def project_one(self, w: "_Floats", j: int) -> float:
-        z = self.points[j]
-        total = 0.0
-        for k, value in zip(z.columns, z.values):
-            total += value * w[k]
-        return total
-
-    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
-        for j, factor in terms:
-            z = self.points[j]
-            for k, value in zip(z.columns, z.values):
-                w[k] += factor * value
-        return w
-
-
-def _square_distance(x: _Point, z: _Point) -> float:
-    differences = dict(zip(x.columns, x.values))
-    for k, value in zip(z.columns, z.values):
-        differences[k] = differences.get(k, 0.0) - value
-    return sum([d * d for d in differences.values()])
-
-
-_CALL_COST = 200  # A call of a kernel function takes at least as long as this many columns.
-
-
-class _Objects(_Points):
-    """Points that only the caller's kernel function looks into. Their values may be anything."""
-
-    @staticmethod
-    def point(values: "Sequence[float]") -> _Point:
-        return _Point((), values)
-
-    @staticmethod
-    def key(x: _Point) -> object:
-        return id(x.values)
-
-    def cost(self) -> int:
-        return _CALL_COST
-
-
-def _careful_sum(points: _Points, terms: "_Terms", width: int) -> "_Floats":
-    """Return w, the sum of coefficient * the point at that position, even where large terms cancel."""
-    columns: dict[int, list[tuple[float, float]]] = {}
-    for j, beta in terms:
-        z = points.points[j]
-        for k, value in zip(z.columns, z.values):
-            columns.setdefault(k, []).append((beta, value))
-    return _spread_out([(k, _careful_dot(*zip(*pairs))) for k, pairs in columns.items()], width)
-
-
-class _Kernel:
-    """K(x, z), the likeness of two points.
-
-    A new kernel is a subclass, with a line in _KERNELS and one in tune's _GRID_POWERS. A function of
-    x.z needs only of_dots. Any other needs `values`, `diagonal`, and a method of each _Points to call.
-    """
-
-    ignores_origin = False  # whether K stays the same when all points move together
-    grows = True  # whether K is known to grow with the points, so that scaling them cures an overflow
-    is_dot_product = False  # whether K is x.z itself, so that a weight vector can stand for many points
-    by_dot_products = True  # whether K is a function of x.z
-
-    def __init__(self, gamma: float, degree: int, coef0: float) -> None:
+        self.kernel = kernel
         self.gamma = gamma
         self.degree = degree
         self.coef0 = coef0
-
-    def of_dots(self, dots: "_Floats") -> "_Floats":
-        """Return K for each of these values of x.z."""
-        raise NotImplementedError
-
-    def values(self, x: _Point, points: _Points) -> "_Floats":
-        """Return K(x, z) for each point z."""
-        return self.of_dots(points.dots(x))
-
-    def diagonal(self, points: _Points) -> "_Floats":
-        """Return K(z, z) for each point z."""
-        return self.of_dots([_dot(z.values, z.values) for z in points.points])
-
-    def is_convex(self) -> bool:
-        """Say whether every problem is sure to have one minimum, which SMO finds from any start."""
-        return False
-
-
-class _Linear(_Kernel):
-    is_dot_product = True
-
-    def of_dots(self, dots: "_Floats") -> "_Floats":
-        return dots
-
-    def is_convex(self) -> bool:
-        return True
-
-
-class _Polynomial(_Kernel):
-    def of_dots(self, dots: "_Floats") -> "_Floats":
-        gamma = self.gamma
-        degree = self.degree
-        coef0 = self.coef0
-        try:
-            return [(gamma * xz + coef0) ** degree for xz in dots]
-        except OverflowError:  # Only CPython raises this; the others give inf.
-            return [inf] * len(dots)
-
-    def is_convex(self) -> bool:
-        return self.coef0 >= 0
-
-
-class _Sigmoid(_Kernel):
-    grows = False
-
-    def of_dots(self, dots: "_Floats") -> "_Floats":
-        gamma = self.gamma
-        coef0 = self.coef0
-        return [tanh(gamma * xz + coef0) for xz in dots]
-
-
-class _Gaussian(_Kernel):
-    ignores_origin = True
-    grows = False
-    by_dot_products = False
-
-    def values(self, x: _Point, points: _Points) -> "_Floats":
-        return points.gaussians(x, self.gamma)
-
-    def diagonal(self, points: _Points) -> "_Floats":
-        return [1.0] * len(points.points)
-
-    def is_convex(self) -> bool:
-        return True
-
-
-class _Custom(_Kernel):
-    """The caller's own function, of which we know only that it is symmetric."""
-
-    grows = False
-    by_dot_products = False
-
-    def __init__(self, function: "_Function", gamma: float) -> None:
-        super().__init__(gamma, 0, 0.0)
-        self.function = function
-
-    def values(self, x: _Point, points: _Points) -> "_Floats":
-        results = [self.function(x.values, z.values) for z in points.points]
-        return list(_reals(results, "the kernel function's results"))
-
-    def diagonal(self, points: _Points) -> "_Floats":
-        return [self.values(z, points.like([z]))[0] for z in points.points]
-
-
-_KERNELS = {"linear": _Linear, "poly": _Polynomial, "rbf": _Gaussian, "sigmoid": _Sigmoid}
-
-_SPARSE_COST = 4  # A value in a sparse point takes as long as this many columns of a dense one,
-_SPARSE_OVERHEAD = 16  # and each kernel value as long as this many more.
-
-
-def _storage(kernel: _Kernel, filled: float, width: int, polar: bool = True) -> "type[_Points]":
-    """Choose the fastest way to store points, of whose columns `filled` are not 0 on average."""
-    if isinstance(kernel, _Custom):
-        return _Objects
-    if _SPARSE_COST * filled + _SPARSE_OVERHEAD < width:
-        return _Sparse
-    if polar and kernel.by_dot_products and _BY_DIST:
-        return _Polar
-    return _Dense
-
-
-_FLOAT_BYTES = 9 if _PYPY else 41  # what a float in a list really takes, with the list's spare room
-_HEAP_SHARE = 1 / 4  # MicroPython's heap is small, so there we take at most this much of the largest free block.
-_STRIP_OVERHEAD = 12  # A strip's list and its entries in the cache's dicts take as much as this many floats.
-_COPY_COST = 24  # Picking a value out of its mirror image takes as long as this many columns of a kernel value.
-
-
-def _budget(megabytes: float) -> float:
-    """Return how many kernel values fit in so much memory."""
-    size = megabytes * 1e6
-    while _MICROPYTHON:
-        try:
-            size = _HEAP_SHARE * len(bytearray(int(size)))
-            break
-        except (MemoryError, OverflowError):
-            size /= 2
-    return size / _FLOAT_BYTES
-
-
-class _Cache:
-    """Gives out the kernel matrix in strips, and keeps the most recently used within a budget.
-
-    The points come in groups. A strip is the kernel values of one point with all of one group, so
-    the strip of a point with its own class serves every machine of that class.
-    """
-
-    def __init__(self, kernel: _Kernel, groups: "list[_Points]", budget: float) -> None:
-        self.kernel = kernel
-        self.groups = groups
-        self.diagonals = [kernel.diagonal(group) for group in groups]
-        self.budget = budget
-        self.reserved = 0.0  # the part of the budget that the working set has taken
-        self.size = 0
-        self.shelves: dict[tuple[int, int], dict[int, _Floats]] = {}  # shelves[g, h][p] is a strip
-        self.last_used: dict[tuple[int, int, int], int] = {}
-        self.clock = 0
-        self.queue: list[tuple[int, tuple[int, int, int]]] = []  # last_used as it once stood, the stalest last
-
-    def strip(self, g: int, p: int, h: int) -> "_Floats":
-        """Return the kernel values of point p of group g with the points of group h."""
-        strip = self.shelves.get((g, h), {}).get(p)
-        if strip is None:
-            self.size += len(self.groups[h].points) + _STRIP_OVERHEAD
-            self.trim()
-            strip = self.work_out(g, p, h)
-            self.shelves.setdefault((g, h), {})[p] = strip
-        self.clock += 1
-        self.last_used[g, p, h] = self.clock
-        return strip
-
-    def work_out(self, g: int, p: int, h: int) -> "_Floats":
-        """Make a strip. K is symmetric, so where it pays, copy the values that other strips hold already."""
-        x = self.groups[g].points[p]
-        others = self.groups[h]
-        mirror = self.shelves.get((h, g), {})
-        if len(mirror) * others.cost() <= len(others.points) * _COPY_COST:
-            return self.kernel.values(x, others)
-        missing = [z for q, z in enumerate(others.points) if q not in mirror]
-        fresh = iter(self.kernel.values(x, others.like(missing)))
-        return [mirror[q][p] if q in mirror else next(fresh) for q in range(len(others.points))]
-
-    def reserve(self, values: float) -> None:
-        """Leave room for this many values that are kept elsewhere."""
-        self.reserved = values
-        self.trim()
-
-    def trim(self) -> None:
-        """While the strips are over their budget, drop the stalest."""
-        while self.size > self.budget - self.reserved and self.last_used:
-            if not self.queue:
-                self.queue = sorted([(time, key) for key, time in self.last_used.items()], reverse=True)
-            time, key = self.queue.pop()
-            if self.last_used.get(key) == time:  # Otherwise it has been used since, and is fresher than the rest.
-                self.drop(*key)
-
-    def drop(self, g: int, p: int, h: int) -> None:
-        del self.last_used[g, p, h]
-        self.size -= len(self.shelves[g, h].pop(p)) + _STRIP_OVERHEAD
-        if not self.shelves[g, h]:
-            del self.shelves[g, h]
-
-    def drop_between(self, a: int, b: int) -> None:
-        """Drop the strips that join two groups."""
-        for g, h in (a, b), (b, a):
-            for p in list(self.shelves.get((g, h), ())):
-                self.drop(g, p, h)
-
-
-# ==================================================================================================
-# 6. Large problems
-# ==================================================================================================
-# Each step of SMO passes over every multiplier, which an interpreter cannot afford. But hold all
-# except a few dozen, a working set, and what is left is a _Problem of the same form. So _Solver
-# runs SMO on the worst violators alone, and only then has a _Keeper update the other errors.
-#
-# Two words tell of rounding. The noise is the error in one sum that is worked out afresh, and
-# the drift is what all the updates since then have added to it.
-#
-# T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
-
-
-def _noise(terms: "_Terms", diagonal: "_Floats") -> float:
-    """Estimate the rounding error in a sum of beta_j Kij, taking sqrt(Kii Kjj) as the size of Kij."""
-    largest = max([abs(diagonal[j]) for j, _ in terms], default=0.0)
-    return _EPS * sqrt(largest) * sqrt(sum([beta * abs(diagonal[j]) * beta for j, beta in terms]))
-
-
-class _Keeper:
-    """Keeps the sums K beta for a solver, which itself knows nothing of points or kernels.
-
-    Its points are those of a few groups in the cache, one group after another. Multiplier i
-    belongs to point places[i]. Several can share a point: duplicate rows do, and the two
-    multipliers of a regression row. So the rows a, a, b of one class and c, d of another have the
-    points a, b, c, d and the places 0, 0, 1, 2, 3.
-    """
-
-    def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]") -> None:
-        self.cache = cache
-        self.places = places
-        self.points = [x for g in groups for x in cache.groups[g].points]
-        diagonal = [value for g in groups for value in cache.diagonals[g]]
-        self.diagonal = [diagonal[place] for place in places]  # Kii, for each multiplier
-        self.sweeps = False  # whether many updates should come between two looks at all the sums
-        self.worth_keeping = 0  # free multipliers that stay in the working set, just to save working out their K again
-
-    def few(self, members: "Iterable[int]") -> _Points:
-        """Return the points of some multipliers."""
-        return self.cache.groups[0].like([self.points[self.places[i]] for i in members])
-
-    def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
-        """Return the part of K where some multipliers meet others."""
-        few = self.few(others)
-        return [self.cache.kernel.values(self.points[self.places[i]], few) for i in some]
-
-    def update(self, changes: "_Terms") -> None:
-        """Add K times these changes in beta to the sums."""
-        raise NotImplementedError
-
-    def recompute(self, terms: "_Terms") -> float:
-        """Work the sums out afresh from these values of beta, and return their noise."""
-        raise NotImplementedError
-
-    def sums(self) -> "_Floats":
-        raise NotImplementedError
-
-    def one_sum(self, i: int) -> float:
-        """Return one multiplier's sum. Only a keeper that sweeps is asked."""
-        raise NotImplementedError
-
-
-_WHOLE_STRIPS = 8  # Where a strip is at most this many times a block's width, we take it whole and keep it.
-_WORKING_FLOATS = 1.5  # A working set takes this many floats for each entry of its K, with the Newton step's.
-
-
-class _StripKeeper(_Keeper):
-    """Keeps a sum for each point, and updates them all with strips of K."""
-
-    def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]") -> None:
-        super().__init__(cache, groups, places)
-        self.groups = groups
-        self.addresses = [(g, p) for g in groups for p in range(len(cache.groups[g].points))]  # in the cache
-        self.totals = [[0.0] * len(cache.groups[g].points) for g in groups]
-
-    def line(self, place: int) -> "_Floats":
-        """Return the kernel values of one point with all of them."""
-        g, p = self.addresses[place]
-        strips = [self.cache.strip(g, p, h) for h in self.groups]
-        return sum(strips[1:], strips[0])
-
-    def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
-        self.cache.reserve(_WORKING_FLOATS * len(others) * len(others))
-        if len(self.points) > _WHOLE_STRIPS * len(others):
-            return super().block(some, others)
-        places = [self.places[j] for j in others]
-        lines = (self.line(self.places[i]) for i in some)
-        return [[line[place] for place in places] for line in lines]
-
-    def update(self, changes: "_Terms") -> None:
-        merged: dict[int, float] = {}
-        for i, change in changes:
-            place = self.places[i]
-            merged[place] = merged.get(place, 0.0) + change
-        moved = [(change, self.addresses[place]) for place, change in merged.items()]
-        strip = self.cache.strip
-        for k, h in enumerate(self.groups):
-            self.totals[k] = _add_multiples(self.totals[k], ((change, strip(g, p, h)) for change, (g, p) in moved))
-
-    def recompute(self, terms: "_Terms") -> float:
-        self.totals = [[0.0] * len(totals) for totals in self.totals]
-        self.update(_shuffled(terms, 0))  # Mixed signs keep the running totals small, and so their rounding.
-        return _noise(terms, self.diagonal)
-
-    def sums(self) -> "_Floats":
-        totals = sum(self.totals[1:], self.totals[0])
-        return [totals[place] for place in self.places]
-
-
-_FEWEST_SWEPT = 500  # With fewer multipliers, a look at all their sums costs less than a working set's K.
-
-
-class _WeightKeeper(_Keeper):
-    """For the linear kernel, keeps only w = sum_j beta_j x_j. Any one sum then costs a dot product."""
-
-    def __init__(self, cache: _Cache, groups: "Sequence[int]", places: "list[int]", width: int) -> None:
-        super().__init__(cache, groups, places)
-        self.all = self.few(range(len(places)))
-        self.w = [0.0] * width
-        if len(places) < _FEWEST_SWEPT:
-            self.worth_keeping = len(places)
-        else:
-            self.sweeps = True
-            self.worth_keeping = self.all.cost()  # The wider the points, the dearer their K.
-
-    def update(self, changes: "_Terms") -> None:
-        self.w = self.all.add_to(self.w, changes)
-
-    def recompute(self, terms: "_Terms") -> float:
-        self.w = _careful_sum(self.all, terms, len(self.w))
-        largest = max([self.diagonal[j] for j, _ in terms], default=0.0)
-        return _EPS * sqrt(_dot(self.w, self.w)) * sqrt(largest)  # Only that of w.x is left.
-
-    def sums(self) -> "_Floats":
-        return self.all.project(self.w)
-
-    def one_sum(self, i: int) -> float:
-        return self.all.project_one(self.w, i)
-
-
-class _Unsolvable(ValueError):
-    """Rounding or overflow puts the answer out of reach."""
-
-
-class _Effort:
-    """How far to take a problem, whom to tell on the way, and what to advise if it cannot be solved."""
-
-    def __init__(self, tol: float, limit: float, report: "Callable[[int, float], None]", cures: "list[str]") -> None:
+        self.scale = scale
         self.tol = tol
-        self.limit = limit  # of pair steps
-        self.report = report  # It is told the steps so far, and the gap.
-        self.cures = cures  # ways to make the numbers smaller, the likeliest first
+        self.max_iter = max_iter
+        self.cache_size = cache_size
+        self.verbose = verbose
+        self.metadata: _Record = {}  # JSON values of the caller's own, which are saved and loaded with the model
+        self._fitted: _Fitted | None = None
 
-    def overflowed(self) -> "NoReturn":
-        cures = self.cures + ["smaller weights"]
-        raise _Unsolvable(f"the numbers overflow; use {cures[0]}")
+    def fit(self: "_M", X: "_Rows", y: "Iterable[Any] | None" = None, sample_weight: "_Weights" = None) -> "_M":
+        """Train on rows X and answers y, and return the model. A weight multiplies its row's C."""
+        settings = self._settings()
+        verbose = _checked("verbose", self.verbose)
+        examples = settings._read(X, y, sample_weight)
+        self._fitted = settings._fit(examples, verbose)
+        return self
 
-    def gave_up(self, gap: float, noise: float) -> "NoReturn":
-        cures = " or ".join(self.cures + ["a larger tol"])
-        raise _Unsolvable(
-            f"the fit reached a gap of {gap:.3g}, but rounding errors of about {noise:.1g} "
-            f"put tol={self.tol} out of reach; use {cures}"
-        )
+    def _settings(self: "_M", **changes: "Any") -> "_M":
+        """Return a silent copy, with these changes. Its parameters are checked, and nothing else can alter them."""
+        settings = object.__new__(type(self))  # A subclass's constructor may take other arguments.
+        for name in self._PARAMETERS:
+            setattr(settings, name, _checked(name, changes.get(name, getattr(self, name))))
+        settings.verbose = False
+        return settings
 
+    def _read(self, X: "_Rows", y: "Any", sample_weight: "_Weights", groups: "Any" = None) -> "_Examples":
+        """Check the arguments of fit or tune. Rows of zero weight are dropped unread."""
+        answers = self._read_y(y)
+        weights = _read_weights(sample_weight)
+        dropped = {i for i, weight in enumerate(weights or ()) if not weight}
+        dropped.update(self._unwanted(answers or []))
+        rows, names = _read_training_rows(X, dropped, self._takes_any_rows())
+        answers = _one_a_row(answers, "y", len(rows))
+        weights = _one_a_row(weights, "sample_weight", len(rows))
+        examples = _Examples(rows, answers, weights, _read_groups(groups, len(rows))).without(dropped)
+        self._check_y(examples.y)
+        examples.schema = _find_schema(examples.rows, names, self)
+        if not self._takes_any_rows():
+            examples.rows = list(map(examples.schema.arrange, examples.rows, examples.numbers))
+        return examples
 
-_DOUBT = 1000  # Estimates of rounding are rough, so we act only on what is this many times larger or smaller.
-_FIRST_CHECKPOINT = 16  # rounds; early ones are too erratic to judge
-_REAL_FALL = 0.9  # What stays above this share of its old size has not really fallen.
+    def _fit(self, examples: "_Examples", verbose: "_Verbose") -> "_Fitted":
+        """Train all the machines, and gather what is needed to score new rows."""
+        training = _Training(self, examples)
+        effort = self._effort(verbose, _pair_count(len(training.strata)) or 1)
+        machines = self._machines(training, effort)
+        effort.report(effort.worst_gap)
+        fitted = training.gather(self, machines, effort.delicate)
+        fitted.steps = effort.earlier_steps
+        fitted.gap = effort.worst_gap
+        fitted.converged = effort.worst_gap <= self.tol
+        return fitted
 
+    def _effort(self, verbose: "_Verbose" = False, machines: int = 1) -> "_Effort":
+        limit = inf if self.max_iter < 0 else self.max_iter
+        return _Effort(self.tol, limit, self._cures(), verbose, machines)
 
-class _Watch:
-    """Decides when to give up. It judges whenever the rounds have doubled, by what their later half gained.
+    def _takes_any_rows(self) -> bool:
+        return callable(self.kernel) and not self.scale
 
-    A falling gap is progress. So is a falling objective, unless rounding dwarfs tol: then steps
-    that the arithmetic can still resolve would crawl on for ever.
-    """
+    # What each kind of model does in its own way
 
-    def __init__(self, problem: _Problem, targets: "_Floats", diagonal: "_Floats", tol: float) -> None:
-        self.problem = problem
-        self.targets = targets
-        self.diagonal = diagonal
-        self.tol = tol
-        self.rounds = 0
-        self.checkpoint = _FIRST_CHECKPOINT
-        self.best_gap = inf
-        self.earlier_gap = inf
-        self.earlier_objective = inf
+    def _machines(self, training: "_Training", effort: "_Effort") -> "list[_Machine]":
+        """Pose the model's problems, and return their solutions."""
+        raise NotImplementedError
 
-    def stalled(self, gap: float) -> bool:
-        """Count one more round, which left this gap, and say whether more are hopeless."""
-        self.rounds += 1
-        self.best_gap = min(self.best_gap, gap)
-        if self.rounds < self.checkpoint:
-            return False
-        beta = self.problem.beta
-        objective = (_dot(beta, self.problem.E) - _dot(beta, self.targets)) / 2
-        gap_fell = self.best_gap < _REAL_FALL * self.earlier_gap
-        objective_fell = objective + _DOUBT * _EPS * abs(objective) < self.earlier_objective
-        dwarfed = _noise(_terms(beta), self.diagonal) > _DOUBT * self.tol
-        self.checkpoint *= 2
-        self.earlier_gap = self.best_gap
-        self.earlier_objective = objective
-        return not gap_fell and (dwarfed or not objective_fell)
+    def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
+        """Return the prediction for the row that has these kernel values with the vectors."""
+        raise NotImplementedError
 
+    def _read_y(self, y: "Any") -> "_Answers | None":
+        """Return y, checked, or None if the model has no use for it."""
+        return None
 
-_NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
-_GROWTH = 1 / 4  # A large set is costly to solve, so it takes this share of its size more.
-_ALWAYS_ALLOWED = 100  # A working set may be this large whatever the budget. It takes half a megabyte.
-_WORKING_SHARE = 3 / 4  # of the budget, at most, goes to the working set, so that the cache is never empty
-_MOST_STAYING = 7 / 8  # of the largest set, so that there is always room for newcomers
-_ONE_SET = 64  # Up to this many multipliers, rounds cost more than they save.
-
-
-class _WorkingSet:
-    """The multipliers that SMO is moving, and the kernel matrix among them. Some stay from one round to the next."""
-
-    def __init__(self, budget: float) -> None:
-        self.members: list[int] = []
-        self.K: _Matrix = []
-        self.most = max(_ALWAYS_ALLOWED, int(sqrt(_WORKING_SHARE * budget / _WORKING_FLOATS)))
-
-    def room(self, least: float = 0) -> int:
-        """Return how many newcomers to take."""
-        wanted = max(_NEWCOMERS + _GROWTH * len(self.members), least)
-        return int(min(wanted, self.most - len(self.members)))
-
-    def admit(self, newcomers: "list[int]", keeper: _Keeper) -> None:
-        members = newcomers + self.members
-        K = keeper.block(newcomers, members)
-        for k, known in enumerate(self.K, len(newcomers)):
-            known[:0] = [Ki[k] for Ki in K]  # K is symmetric.
-        self.members = members
-        self.K = K + self.K
-
-    def keep(self, positions: "list[int]") -> None:
-        """Let all but the members at these positions go."""
-        positions = positions[: int(_MOST_STAYING * self.most)]
-        self.members = [self.members[k] for k in positions]
-        lines = [self.K[k] for k in positions]
-        # Adding 0 makes new floats, side by side in memory. A large set's pair steps then take half the time.
-        self.K = [[line[k] + 0.0 for k in positions] for line in lines]
-
-
-class _Solution:
-    """What a solver found, and how it went."""
-
-    def __init__(self, problem: _Problem, steps: int, gap: float, delicate: bool) -> None:
-        self.beta = problem.beta
-        self.E = problem.E
-        self.bias = _bias(problem)
-        self.steps = steps
-        self.gap = gap  # in the same unit as tol
-        self.delicate = delicate  # whether the drift grew so large that the sums had to be worked out afresh
-
-
-_MOST_RECOMPUTED = 8  # times that the sums are worked out afresh; one or two do, unless the gap is only rounding
-_NOISE_MARGIN = 4  # A gap is the difference of two errors, and each may be off by twice its estimate.
-_AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
-_ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
-_BATCH = 1 / 64  # To reach its sum, a start fills this share of the boxes between two looks at the errors.
-
-
-class _Solver:
-    """Solves a large problem as a series of small ones.
-
-    It can solve one problem after another on the same points. Each starts from the last solution,
-    since that of another C, or of slightly different rows, is not far off.
-    """
-
-    def __init__(self, keeper: _Keeper, budget: float) -> None:
-        size = len(keeper.diagonal)
-        self.keeper = keeper
-        self.problem = _Problem([0.0] * size, [0.0] * size, [0.0] * size, [])
-        self.targets: _Floats = []
-        self.working = _WorkingSet(budget)
-        self.drift = 0.0
-        self.steps = 0
-        self.visited: set[int] = set()  # the multipliers that have been in a working set
-
-    def pose(self, targets: "_Floats", low: "_Floats", high: "_Floats", total: float = 0.0) -> None:
-        """Set the next problem, and find a beta that lies in its boxes and sums to total.
-
-        The first classifier starts at beta = 0, where E = -targets, and has no sum to make up.
-        """
-        last = self.problem
-        beta = last.beta[:]
-        changes = []
-        for i, old in _terms(last.beta):
-            beta[i] = _carried_over(last, i, low[i], high[i])
-            if beta[i] != old:
-                changes.append((i, beta[i] - old))
-        self.problem = _Problem(beta, low, high, [])
-        self.targets = targets
-        self.steps = 0
-        while True:
-            self.update(changes)
-            self.refresh()
-            changes = _make_up_sum(self.problem, total)
-            if not changes:
-                return
-
-    def solve(self, effort: _Effort, unit: float = 1.0) -> _Solution:
-        """Run rounds until the gap is within tol, in multiples of unit, or the steps reach their limit."""
-        tol = effort.tol * unit
-        watch = _Watch(self.problem, self.targets, self.keeper.diagonal, tol)
-        recomputed = 0
-        size = sum(self.keeper.diagonal)
-        while True:
-            if not isfinite(size + sum(self.problem.E) + self.drift):
-                effort.overflowed()
-            gap = _gap(self.problem)
-            effort.report(self.steps, gap / unit)
-            solved = gap <= tol
-            if not solved and self.steps < effort.limit:
-                if watch.stalled(gap):
-                    effort.gave_up(watch.best_gap / unit, self.noise() / unit)
-                self.round(tol, effort.limit)
-            elif solved and _DOUBT * self.drift > tol:  # The drift may have faked this gap.
-                noise = self.keeper.recompute(_terms(self.problem.beta))
-                self.drift = 0.0
-                recomputed += 1
-                if _NOISE_MARGIN * noise > tol or recomputed > _MOST_RECOMPUTED:
-                    effort.gave_up(gap / unit, max(noise, self.noise()) / unit)
-            else:
-                break
-            self.refresh()
-        self.working.keep([])
-        _settle(self.problem, self.keeper.diagonal, tol)
-        return _Solution(self.problem, self.steps, gap / unit, recomputed > 0)
-
-    def round(self, tol: float, limit: float) -> None:
-        """Improve the worst violators or, where updates are cheap, all of them."""
-        everyone = range(len(self.targets))
-        if len(everyone) <= _ONE_SET:
-            self.improve(everyone, tol, limit)
-        elif self.sweep_pays():
-            self.sweep(tol, limit)
-        else:
-            self.improve(self.violators(tol), tol, limit)
-
-    def worst(self, count: int) -> "list[int]":
-        """Return those outside the working set that most want to move, half each way."""
-        inside = set(self.working.members)
-        return _worst(self.problem, +1, count // 2, inside) + _worst(self.problem, -1, count // 2, inside)
-
-    def violators(self, tol: float) -> "list[int]":
-        """Return the newcomers for one round."""
-        problem = self.problem
-        worst = self.worst(self.working.room())
-        if not self.working.members:  # A violator needs a partner, even one that is content.
-            return worst
-        b = _bias(problem)
-        return [i for i in worst if _violates(problem, i, b, -tol)]
-
-    def sweep_pays(self) -> bool:
-        """Say whether a look at all n errors costs more than a working set, which is about its size squared."""
-        return self.keeper.sweeps and len(self.working.members) ** 2 < len(self.targets)
-
-    def sweep(self, tol: float, limit: float) -> None:
-        """Go through all the violators in random order, and fill working sets with those that still violate."""
-        problem = self.problem
-        E = problem.E
-        b = _bias(problem)
-        slack = tol / 2  # Two that are this far out, on opposite sides, violate by tol.
-        suspects = [i for i in problem.rising if E[i] < -b] + [i for i in problem.falling if E[i] > -b]
-        newcomers = self.worst(self.working.room(2 * _NEWCOMERS))
-        room = self.working.room()
-        for i in _shuffled(suspects, self.steps):
-            if len(newcomers) >= room:
-                b = self.improve(newcomers, tol, limit)
-                newcomers = []
-                room = self.working.room()
-                if not self.sweep_pays():
-                    break
-            E[i] = self.keeper.one_sum(i) - self.targets[i]
-            if _violates(problem, i, b, slack):
-                newcomers.append(i)
-        if newcomers or self.working.members:
-            self.improve(newcomers, tol, limit)
-
-    def improve(self, newcomers: "Iterable[int]", tol: float, limit: float) -> float:
-        """Run SMO on the working set with these newcomers, and return the bias that it suggests."""
-        whole = self.problem
-        self.working.admit(sorted(set(newcomers) - set(self.working.members)), self.keeper)
-        members = self.working.members
-        part = _Problem(
-            [whole.beta[i] for i in members],
-            [whole.low[i] for i in members],
-            [whole.high[i] for i in members],
-            [whole.E[i] for i in members],
-        )
-        aim = _AIM * tol
-        if len(members) < len(whole.beta):
-            aim = max(aim, _gap(part) / _ROUND_GAIN)
-        steps = _smo_with_newton(part, self.working.K, aim, limit - self.steps)
-        self.steps += steps
-
-        changes = []
-        for i, beta, error in zip(members, part.beta, part.E):
-            whole.E[i] = error
-            if beta != whole.beta[i]:
-                changes.append((i, beta - whole.beta[i]))
-                whole.place(i, beta)
-        self.update(changes)
-        self.visited.update(members)
-        self.working.keep(part.free()[: self.staying(steps)])
-        return _bias(part)
-
-    def staying(self, steps: int) -> int:
-        """Return how many free multipliers should stay in a working set that has just taken so many steps.
-
-        Multipliers that need many steps pull on each other, and settle only if they are moved together.
-        So one stays for each of those steps, and more as the whole fit's steps per multiplier grow.
-        The square is what did best on public data, from easy fits to those with a thousand free.
-        """
-        strain = self.steps / len(self.visited)
-        return max(steps, int((2 * strain) ** 2), self.keeper.worth_keeping)
-
-    def update(self, changes: "_Terms") -> None:
-        """Tell the keeper of changes that have been made in beta."""
-        beta = self.problem.beta
-        self.keeper.update(changes)
-        self.drift += _noise([(i, abs(beta[i]) + abs(change)) for i, change in changes], self.keeper.diagonal)
-
-    def refresh(self) -> None:
-        """Bring the whole error cache up to date."""
-        self.problem.E = [total - t for total, t in zip(self.keeper.sums(), self.targets)]
-
-    def noise(self) -> float:
-        return _noise(_terms(self.problem.beta), self.keeper.diagonal)
-
-
-def _carried_over(last: _Problem, i: int, low: float, high: float) -> float:
-    """Return where a multiplier that is not 0 starts in its new box. One that was at a bound follows that bound."""
-    beta = last.beta[i]
-    if beta == last.low[i]:
-        return low
-    if beta == last.high[i]:
-        return high
-    return min(max(beta, low), high)
-
-
-def _sum_rounding(beta: "_Floats") -> float:
-    """Return how far rounding alone can have taken the sum of these multipliers: a few last digits of each."""
-    return 16 * _EPS * sum(map(abs, beta))
-
-
-def _make_up_sum(problem: _Problem, total: float) -> "list[tuple[int, float]]":
-    """Bring the sum of beta nearer to total, by a batch of those that most want to move that way."""
-    missing = total - sum(problem.beta)
-    rounding = _sum_rounding(problem.beta)
-    if abs(missing) <= rounding:
+    def _unwanted(self, y: "_Answers") -> "list[int]":
+        """Return the positions of the rows that the parameters give no weight."""
         return []
-    changes = []
-    for i in _worst(problem, missing, _NEWCOMERS + int(_BATCH * len(problem.beta))):
-        step = min(missing, problem.bound(i, missing) - problem.beta[i], key=abs)
-        problem.move(i, step)
-        changes.append((i, step))
-        missing -= step
-        if abs(missing) <= rounding:
-            break
-    return changes
+
+    def _check_y(self, y: "_Answers") -> None:
+        """Refuse answers that cannot be learned."""
+
+    def _classes(self, y: "_Answers") -> "list[_Label]":
+        return []
+
+    def _weights(self, examples: "_Examples") -> "_Floats":
+        return examples.weights
+
+    def _centres(self) -> bool:
+        """Say whether to move the points to the origin: where scale=True asks, or where no machine would change."""
+        return self.scale or self.kernel in ("rbf", "linear")  # The bias makes up for moving a linear machine's.
+
+    def _cures(self) -> "list[str]":
+        """Return the ways to make the model's numbers smaller, the likeliest first."""
+        cures = []
+        if self.kernel in ("linear", "poly") and not self.scale:  # These kernels grow with the points.
+            cures.append("scale=True")
+        if self.kernel == "poly":
+            cures.append("a smaller degree or gamma")
+        if "C" in self._PARAMETERS:
+            cures.append("a smaller C")
+        return cures
+
+    def _score_unit(self, fitted: "_Fitted") -> float:
+        """Return the size of a score that matters, for judging whether narrow floats can hold the model."""
+        return 1.0  # a classifier's margin
+
+    # Parameters and files
+
+    def get_params(self, deep: bool = True) -> "_Record":
+        """Return the constructor's arguments. `deep` is there for scikit-learn, and changes nothing."""
+        return {name: getattr(self, name) for name in self._PARAMETERS}
+
+    def set_params(self: "_M", **parameters: "Any") -> "_M":
+        """Change parameters for the next fit, and return the model."""
+        for name in parameters:
+            if name not in self._PARAMETERS:
+                raise ValueError(
+                    f"{type(self).__name__} has no parameter {name!r}; it has {' '.join(self._PARAMETERS)}"
+                )
+        for name, value in parameters.items():
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        now = self.get_params()
+        defaults = _MODELS[self._TYPE]().get_params()
+        changed = [f"{name}={now[name]!r}" for name in sorted(now) if repr(now[name]) != repr(defaults.get(name))]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def dumps(self) -> str:
+        """Return the fitted model as JSON, in the format that `loads` describes."""
+        if not isinstance(self.metadata, dict):
+            raise TypeError(f"metadata is {_show(self.metadata)}; it must be a dict")
+        return _write_json(_write_document(self._require_fit(), dict(self.metadata)))
+
+    def save(self, path: "_Path") -> None:
+        """Write dumps() to a file. A failure leaves an earlier file whole."""
+        _write_file(path, self.dumps())
+
+    @classmethod
+    def load(cls: "type[_M]", path: "_Path", kernel: "_Function | None" = None) -> "_M":
+        """Read a model as the function `load` does, and insist that it is of this kind."""
+        model = load(path, kernel)
+        if model._TYPE != cls._TYPE:
+            raise ValueError(f"{path!s} holds a model of the type {model._TYPE}, not {cls._TYPE}")
+        typed = cls(**model.get_params())
+        typed.metadata = model.metadata
+        typed._fitted = model._fitted
+        return typed
+
+    # What a fit has learned
+
+    def _require_fit(self, error: "type[Exception]" = ValueError) -> "_Fitted":
+        if self._fitted is None:
+            raise error(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return self._fitted
+
+    def _learned(self) -> "_Fitted":
+        return self._require_fit(AttributeError)  # so that hasattr can ask
+
+    @property
+    def n_features_in_(self) -> int:
+        return self._learned().schema.width
+
+    @property
+    def support_(self) -> "list[int]":
+        """The support vectors' row numbers in X."""
+        support = self._learned().support
+        if support is None:
+            raise AttributeError("this model's vectors are not training rows, so it has no support_ or n_support_")
+        return support[:]
+
+    @property
+    def n_support_(self) -> "list[int]":
+        """How many support vectors each class has. Without classes, it is one count of them all."""
+        fitted = self._learned()
+        owners = [0] * len(self.support_)
+        for (a, b), machine in zip(_pairs(len(fitted.classes)), fitted.machines):
+            for j, beta in machine.terms:
+                owners[j] = b if beta > 0 else a  # The pair's later class has the label +1.
+        return [owners.count(k) for k in range(len(fitted.classes) or 1)]
+
+    @property
+    def support_vectors_(self) -> "list[Any]":
+        """The rows that support_ numbers, unscaled."""
+        fitted = self._learned()
+        return [fitted.schema.restore(row) for row in fitted.vectors]
+
+    @property
+    def dual_coef_(self) -> "_Matrix":
+        """Each machine's beta, lined up with support_vectors_."""
+        fitted = self._learned()
+        _check_entries("dual_coef_", len(fitted.machines) * len(fitted.vectors))
+        return [_spread_out(machine.terms, len(fitted.vectors)) for machine in fitted.machines]
+
+    @property
+    def coef_(self) -> "list[Any]":
+        """Each linear machine's weight vector, in the caller's units: a list, or a dict for dict rows."""
+        fitted = self._learned()
+        if fitted.kernel.kind != "linear":
+            raise AttributeError('only a model with kernel="linear" has coef_')
+        _check_entries("coef_", _size_of_ws(fitted.scaling, fitted.vectors, fitted.machines))
+        names = fitted.schema.names or []
+        coefficients: list[Any] = []
+        for w in _weight_vectors(fitted.scaling, fitted.vectors, fitted.machines, careful=False):
+            unscaled = [(k, value / fitted.scaling.divisor[k]) for k, value in w]
+            if fitted.schema.form == "list":
+                coefficients.append(_spread_out(unscaled, fitted.schema.width))
+            else:
+                coefficients.append({names[k]: value for k, value in unscaled})
+        return coefficients
+
+    @property
+    def intercept_(self) -> "_Floats":
+        """Each machine's bias. With the linear kernel, the score is coef_ . x + intercept_."""
+        fitted = self._learned()
+        if fitted.kernel.kind != "linear":
+            return [machine.bias for machine in fitted.machines]
+        at_origin = fitted.values({})
+        return [machine.score(at_origin) for machine in fitted.scorers]
+
+    @property
+    def gamma_(self) -> float:
+        """The number that gamma came to."""
+        return self._learned().kernel.gamma
+
+    @property
+    def n_iter_(self) -> int:
+        """Pair steps, over all the machines."""
+        return self._learned().steps
+
+    @property
+    def gap_(self) -> float:
+        """The largest KKT violation left in any machine."""
+        return self._learned().gap
+
+    @property
+    def converged_(self) -> bool:
+        """Whether gap_ is within tol."""
+        return self._learned().converged
+
+    @property
+    def cv_results_(self) -> "_Results":
+        """After tune, each candidate's parameters and score, the best first."""
+        return [(dict(candidate), merit) for candidate, merit in self._learned().cv_results]
 
 
-def _settle(problem: _Problem, diagonal: "_Floats", tol: float) -> None:
-    """Put on its bound any multiplier that only rounding keeps off it, since a free one would fix the bias."""
-    rounding = _sum_rounding(problem.beta)
-    for i in problem.free():
-        leeway = _leeway(problem, i)
-        if leeway <= rounding and _DOUBT * leeway * abs(diagonal[i]) <= tol:  # No error will notice.
-            problem.place(i, min(problem.low[i], problem.high[i], key=lambda bound: abs(bound - problem.beta[i])))
+_MOST_ENTRIES = 50_000_000  # in dual_coef_ or coef_, which then take at least 400 MB
 
 
-def _worst(problem: _Problem, direction: float, count: int, but: "Container[int]" = ()) -> "list[int]":
-    """Return the few that most want to move in this direction, without sorting them all."""
-    E = problem.E
-    sign = math.copysign(1.0, direction)
-    cut = inf
-    worst = []
-    for i in problem.rising if sign > 0 else problem.falling:
-        if sign * E[i] < cut and i not in but:
-            worst.append((sign * E[i], i))
-            if len(worst) > 2 * count:
-                worst = sorted(worst)[:count]
-                cut = worst[-1][0]
-    return [i for _, i in sorted(worst)[:count]]
+def _check_entries(name: str, entries: float) -> None:
+    if entries > _MOST_ENTRIES:
+        raise ValueError(
+            f"{name} would have {entries:.0f} entries, over the limit of {_MOST_ENTRIES}; each machine's own "
+            'coefficients are its "terms" in json.loads(model.dumps())["machines"]'
+        )
 
 
-def _violates(problem: _Problem, i: int, b: float, slack: float) -> bool:
-    """Say whether a multiplier breaks the KKT conditions for the bias b by more than slack."""
-    error = problem.E[i] + b
-    return (error < -slack and i in problem.rising) or (error > slack and i in problem.falling)
+# --- SVC, SVR and OneClassSVM ---------------------------------------------------------------------
 
 
-# ==================================================================================================
-# 7. Machines
-# ==================================================================================================
-# Each function here poses one kind of machine as the problem of section 1. bounds[i] is row i's
-# own C. A new kind of machine is such a function, a _Task that calls it (section 10), and a model
-# that is listed in _MODELS (section 12). A new parameter has a line in _NUMBER_RULES and one in _Settings.
+class SVC(_Model):
+    """A support vector classifier, with one machine for each pair of classes.
 
-_INLIER_MARGIN = 256  # times the noise: a long sum, taken in another order, rounds this much more at worst
+    Labels are str, int, bool or whole floats. Beside the parameters at the top of this file:
 
+        C             the price of a margin violation. A row's own C is C * class weight * sample weight
+        class_weight  a dict from label to weight, or "balanced" to make up for small classes
+        probability   calibrate predict_proba, with the fit's weights. predict then gives the most probable class
+        random_state  an int changes which rows are held out together, for probabilities and tune.
+                      With or without it, the same data gives the same model
 
-def _classify(solver: _Solver, y: "_Floats", bounds: "_Floats", effort: _Effort) -> _Solution:
-    """The targets are the labels, +1 or -1, and each box runs from 0 to the label times C."""
-    low = [-C if label < 0 else 0.0 for label, C in zip(y, bounds)]
-    high = [C if label > 0 else 0.0 for label, C in zip(y, bounds)]
-    solver.pose(y, low, high)
-    return solver.solve(effort)
-
-
-def _regress(
-    solver: _Solver, y: "_Floats", bounds: "_Floats", epsilon: float, unit: float, effort: _Effort
-) -> _Solution:
-    """Give each row two multipliers: one pulls its score up to y - epsilon, one down to y + epsilon.
-
-    The row's coefficient is their sum. tol is in multiples of unit.
+    >>> words = [{"free": 2, "money": 1}, {"free": 1}, {"lunch": 1}, {"lunch": 1, "today": 1}]
+    >>> SVC(kernel="linear").fit(words, ["spam", "spam", "ham", "ham"]).predict([{"free": 1, "now": 1}])
+    ['spam']
     """
-    mean, _ = _moments(y)  # An offset in y would only cost digits, so the bias takes it.
-    targets = [value - mean - epsilon for value in y] + [value - mean + epsilon for value in y]
-    zeros = [0.0] * len(y)
-    solver.pose(targets, zeros + [-C for C in bounds], bounds + zeros)
-    solution = solver.solve(effort, unit)
-    solution.beta = [up + down for up, down in zip(solution.beta, solution.beta[len(y) :])]
-    solution.bias += mean
-    return solution
+
+    _TYPE = "SVC"
+    _PARAMETERS = _Model._PARAMETERS + ["C", "class_weight", "probability", "random_state"]
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        class_weight: "Mapping[Any, float] | str | None" = None,
+        probability: bool = False,
+        random_state: "int | None" = None,
+        kernel: "str | _Function" = "rbf",
+        gamma: "str | float" = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
+        verbose: "_Verbose" = False,
+    ) -> None:
+        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
+        self.C = C
+        self.class_weight = class_weight
+        self.probability = probability
+        self.random_state = random_state
+
+    def _machines(self, training: "_Training", effort: "_Effort") -> "list[_Machine]":
+        """Train a machine for each pair of classes, on the rows of those two alone."""
+        strata = training.strata
+        weights = self._weights(training.examples)
+        folds = _deal(training.examples, self, _CALIBRATION_FOLDS) if self.probability else []
+        machines = []
+        evidence = []
+        for a, b in _pairs(len(strata)):
+            rows = strata[a] + strata[b]
+            y = [-1.0] * len(strata[a]) + [1.0] * len(strata[b])
+            solver = training.solver((a, b))
+            problem = self._solve(solver, y, [weights[i] for i in rows], effort)
+            machines.append(_machine(problem, rows))
+            effort.next_machine()
+            if self.probability:
+                evidence.append(_Evidence(solver, [folds[i] for i in rows], effort))
+            if not training.reused:
+                training.cache.drop_between(a, b)  # Only this pair needed those kernel values.
+        for machine, sigmoid in zip(machines, _calibrate(evidence)):
+            machine.sigmoid = sigmoid
+        return machines
+
+    def _solve(self, solver: "_Solver", y: "_Floats", weights: "_Floats", effort: "_Effort") -> _Problem:
+        """Pose one pair's problem, and return it solved."""
+        problem = _classification(y, [self.C * weight for weight in weights])
+        solver.solve(problem, effort)
+        return problem
+
+    @property
+    def classes_(self) -> "list[Any]":
+        """The labels, in ascending order."""
+        return self._learned().classes[:]
+
+    def predict(self, X: "_Rows") -> "list[Any]":
+        """Return each row's label."""
+        return self._require_fit().predict(X)
+
+    def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
+        if self.probability:
+            chances = _probabilities(classes, machines, values)
+            return classes[chances.index(max(chances))]
+        if len(classes) == 2:
+            return classes[1] if machines[0].score(values) >= 0 else classes[0]
+        return _winner(classes, machines, values)
+
+    def decision_function(self, X: "_Rows") -> "list[Any]":
+        """With two classes, return a score for each row: zero or more means classes_[1].
+
+        With more, return a list for each row: the votes that each class won, plus less than a
+        third of a vote from its summed scores, which settles ties.
+        """
+        fitted = self._require_fit()
+        if len(fitted.classes) == 2:
+            return fitted.apply(X, _only_score)
+        return fitted.apply(X, _votes)
+
+    def predict_proba(self, X: "_Rows") -> "_Matrix":
+        """Return each row's probabilities, in the order of classes_."""
+        fitted = self._require_fit()
+        if not fitted.machines[0].sigmoid:
+            raise ValueError("predict_proba needs a model that was fitted with probability=True")
+        return fitted.apply(X, _probabilities)
+
+    def score(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights" = None) -> float:
+        """Return the share of rows that predict gets right."""
+        return _merit(_accuracy, self._read_y(y), self.predict(X), sample_weight)
+
+    def _read_y(self, y: "Any") -> "_Answers":
+        return _read_labels(y, "y")
+
+    def _unwanted(self, y: "_Answers") -> "list[int]":
+        factors = self.class_weight
+        if not isinstance(factors, dict):
+            return []
+        known = set(y)
+        for label in factors:
+            if label not in known:
+                raise ValueError(f"class_weight has the key {label!r}, but y has {_show(sorted(known))}")
+        return [i for i, label in enumerate(y) if factors.get(label) == 0]
+
+    def _check_y(self, y: "_Answers") -> None:
+        classes = self._classes(y)
+        if len(classes) < 2:
+            raise ValueError(f"y needs two classes of non-zero weight, but has {classes}; see OneClassSVM")
+        if len(classes) > _MOST_CLASSES:
+            raise ValueError(f"y has {len(classes)} classes, over the limit of {_MOST_CLASSES}; for numbers, use SVR")
+
+    def _classes(self, y: "_Answers") -> "list[_Label]":
+        return sorted(set(y))
+
+    def _weights(self, examples: "_Examples") -> "_Floats":
+        """Multiply the rows' weights by their classes' weights."""
+        factors = self.class_weight or {}
+        if isinstance(factors, str):  # "balanced"
+            strata = _positions(examples.y)
+            mean = len(examples.y) / len(strata)
+            factors = {label: mean / len(rows) for label, rows in strata.items()}
+        return [weight * factors.get(label, 1.0) for label, weight in zip(examples.y, examples.weights)]
 
 
-def _enclose(solver: _Solver, bounds: "_Floats", nu: float, effort: _Effort) -> _Solution:
-    """The targets are 0, the boxes are [0, C], and the multipliers sum to nu times all the Cs."""
-    zeros = [0.0] * len(bounds)
-    solver.pose(zeros, zeros, bounds, nu * sum(bounds))
-    solution, unit = _solve_relative_to_bias(solver, effort)
-    # Rows on the boundary score 0, give or take the gap and rounding. Make them all inliers.
-    noise = solver.noise() + _EPS * abs(solution.bias)
-    solution.bias += min(solution.gap, effort.tol) * unit + _INLIER_MARGIN * noise + _NOISE_MARGIN * solver.drift
-    return solution
+class SVR(_Model):
+    """Support vector regression. Beside the parameters at the top of this file:
 
+        C        the price of an error beyond epsilon. A row's own C is C * sample weight
+        epsilon  errors up to this size cost nothing
 
-def _solve_relative_to_bias(solver: _Solver, effort: _Effort) -> "tuple[_Solution, float]":
-    """Solve with the size of the bias, where that is below 1, as the unit of tol. Return the unit too.
+    With scale=True both are in standard deviations of y.
 
-    The sums on the boundary are -bias, and those of outliers may be a billion times larger. We know
-    the bias only once we are near it, so we solve again for as long as it shrinks.
+    >>> model = SVR(kernel="linear", C=100, epsilon=0).fit([[0], [1], [2]], [1, 3, 5])
+    >>> round(model.predict([[10]])[0], 2)
+    21.0
     """
-    problem = solver.problem
-    sizes = sorted(filter(None, map(abs, solver.keeper.diagonal))) or [1.0]
-    typical_sum = sizes[len(sizes) // 2] * sum(problem.beta)
-    unit = min(max(map(abs, problem.E)), 1.0) or 1.0
-    while True:
-        solution = solver.solve(effort, unit)
-        # With the origin among the points, the bias heads for 0. We follow it only as far as the digits go.
-        smallest = max(_DOUBT * solver.noise() / effort.tol, _EPS * typical_sum)
-        next_unit = max(abs(solution.bias), smallest)
-        if not next_unit < _REAL_FALL * unit:
-            return solution, unit
-        unit = next_unit
+
+    _TYPE = "SVR"
+    _PARAMETERS = _Model._PARAMETERS + ["C", "epsilon"]
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        kernel: "str | _Function" = "rbf",
+        gamma: "str | float" = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
+        verbose: "_Verbose" = False,
+    ) -> None:
+        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
+        self.C = C
+        self.epsilon = epsilon
+
+    def _machines(self, training: "_Training", effort: "_Effort") -> "list[_Machine]":
+        examples = training.examples
+        mean, spread = _moments(examples.y)
+        spread = spread or 1.0
+        y = [value - mean for value in examples.y]  # An offset in y would only cost digits, so the bias takes it.
+        y_unit = spread if self.scale else 1.0  # Scaling C and epsilon does what scaling y would.
+        effort.unit = min(y_unit, spread)
+        problem = self._solve(training.solver((0,), copies=2), y, examples.weights, y_unit, effort)
+        machine = _machine(problem, training.strata[0])
+        machine.bias += mean
+        effort.next_machine()
+        return [machine]
+
+    def _solve(self, solver: "_Solver", y: "_Floats", weights: "_Floats", y_unit: float, effort: "_Effort") -> _Problem:
+        """Pose the problem, with C and epsilon in multiples of y_unit, and return it solved."""
+        problem = _regression(y, [self.C * y_unit * weight for weight in weights], self.epsilon * y_unit)
+        solver.solve(problem, effort)
+        return problem
+
+    def predict(self, X: "_Rows") -> "_Floats":
+        """Return each row's predicted value."""
+        return self._require_fit().predict(X)
+
+    def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
+        return machines[0].score(values)
+
+    def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
+        """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
+        return _merit(_r_squared, self._read_y(y), self.predict(X), sample_weight)
+
+    def _read_y(self, y: "Any") -> "_Answers":
+        return list(_reals(_read_column(y, "y"), "y"))
+
+    def _cures(self) -> "list[str]":
+        cures = super()._cures()
+        if "scale=True" in cures or self.scale or callable(self.kernel):
+            return cures
+        return ["scale=True"] + cures  # It scales the targets too, whatever the kernel.
+
+    def _score_unit(self, fitted: "_Fitted") -> float:
+        _, spread = _moments([fitted.scorers[0].score(fitted.values(row)) for row in _sample(fitted.vectors)])
+        return spread
+
+
+class OneClassSVM(_Model):
+    """Novelty detection: learns where the training rows lie. Beside the parameters at the top of this file:
+
+        nu  at most this share of the training rows, by weight, is flagged; at least as much supports the boundary
+
+    Of new rows that are like the training rows, it may flag many more than nu.
+    It separates the rows from the origin, so scale=True centres them only for the RBF kernel.
+
+    >>> OneClassSVM(nu=0.1, gamma=0.1).fit([[0], [1], [2], [3], [4]]).predict([[2], [9]])
+    [1, -1]
+    """
+
+    _TYPE = "OneClassSVM"
+    _PARAMETERS = _Model._PARAMETERS + ["nu"]
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        kernel: "str | _Function" = "rbf",
+        gamma: "str | float" = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
+        verbose: "_Verbose" = False,
+    ) -> None:
+        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
+        self.nu = nu
+
+    def _machines(self, training: "_Training", effort: "_Effort") -> "list[_Machine]":
+        problem = _novelty(training.examples.weights, self.nu)
+        doubt = _solve_relative_to_bias(training.solver((0,)), problem, effort)
+        machine = _machine(problem, training.strata[0])
+        machine.bias += doubt  # Rows on the boundary score 0, give or take this. Make them all inliers.
+        effort.next_machine()
+        return [machine]
+
+    def predict(self, X: "_Rows") -> "list[int]":
+        """Return +1 for each row that is like the training rows, and -1 for each that is novel."""
+        return self._require_fit().predict(X)
+
+    def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> int:
+        return 1 if machines[0].score(values) >= 0 else -1
+
+    def decision_function(self, X: "_Rows") -> "_Floats":
+        """Return a score for each row: zero or more inside the boundary, negative outside."""
+        return self._require_fit().apply(X, _only_score)
+
+    def _centres(self) -> bool:
+        return self.kernel == "rbf"  # Any other kernel measures from the origin, which centring would hide.
+
+    def _cures(self) -> "list[str]":
+        cures = super()._cures()
+        if self.kernel in ("linear", "poly"):  # Without centring, scale=True leaves a timestamp huge.
+            cures.append(_NO_OFFSETS)
+        return cures
+
+    def _score_unit(self, fitted: "_Fitted") -> float:
+        return abs(fitted.machines[0].bias)  # the sums on the boundary
+
+
+_MODELS: "dict[str, type[SVC | SVR | OneClassSVM]]" = {"SVC": SVC, "SVR": SVR, "OneClassSVM": OneClassSVM}
+_NO_OFFSETS = "data with its large offsets taken off"  # a cure
+
+
+def _merit(measure: "Callable[..., float]", true: "_Answers", predicted: "_Answers", weights: "_Weights") -> float:
+    """Check the arguments of score, and measure how good the predictions are."""
+    rows = len(predicted)
+    return measure(_one_a_row(true, "y", rows), predicted, _one_a_row(_read_weights(weights), "sample_weight", rows))
+
+
+def _accuracy(true: "_Answers", predicted: "_Answers", weights: "_Floats") -> float:
+    """Return the share of the weight that is predicted rightly."""
+    if isinstance(true[0], str) != isinstance(predicted[0], str):
+        raise TypeError(f"y[0] is {_show(true[0])}, but the classes are labels such as {_show(predicted[0])}")
+    return sum([weight for weight, t, p in zip(weights, true, predicted) if t == p]) / sum(weights)
+
+
+def _r_squared(true: "_Floats", predicted: "_Floats", weights: "_Floats") -> float:
+    """Return the share of y's variance that the predictions account for."""
+    mean = true[0] + _dot(weights, [t - true[0] for t in true]) / sum(weights)  # exact if y is constant
+    missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
+    variance = _dot(weights, [(t - mean) * (t - mean) for t in true])
+    if not missed:
+        return 1.0
+    if not variance:
+        return 0.0
+    return 1 - missed / variance
+
+
+# --- From rows to machines, and from machines to answers ------------------------------------------
+
+_FEWEST_SWEPT = 500  # With fewer multipliers, a look at all their errors costs less than a working set's K.
+
+
+class _Training:
+    """The examples as points under one kernel: all that a fit's machines, and tune's values of C, can share.
+
+    If it is to be `reused`, it keeps its solvers. Each then goes on from its last solution, unless
+    the start could change the answer.
+    """
+
+    def __init__(self, settings: _Model, examples: "_Examples", reused: bool = False) -> None:
+        self.examples = examples
+        self.strata = _strata(examples, settings)
+        self.scaling, gammas = _learn_scaling(examples, settings.scale, settings._centres())
+        gamma = gammas[settings.gamma] if isinstance(settings.gamma, str) else settings.gamma
+        if not 0 < gamma < inf:
+            raise _Unsolvable('gamma="scale" overflows in these units; use scale=True')
+        self.kernel = _Kernel(settings, gamma)
+        self.filled = self.scaling.filled(examples.rows)
+        storage = _storage(self.kernel.kind, self.filled, self.scaling.width)
+        points = [self.scaling.points([examples.rows[i] for i in stratum], storage) for stratum in self.strata]
+        self.cache = _Cache(self.kernel, points, _budget(settings.cache_size))
+        self.reused = reused
+        self.resumes = reused and self.kernel.is_convex() and settings.max_iter < 0
+        self.solvers: dict[Sequence[int], _Solver] = {}
+
+    def solver(self, strata: "Sequence[int]", copies: int = 1) -> "_Solver":
+        """Return a solver whose multipliers are the rows of these strata, so many times over."""
+        if strata in self.solvers:
+            return self.solvers[strata]
+        rows = sum([len(self.strata[s]) for s in strata])
+        # A change in one multiplier costs a weight vector a pass over one point, and K a pass over all the rows.
+        if self.kernel.kind != "linear" or rows <= self.filled:
+            solver = _Solver(_Keeper(self.cache, strata, copies))
+        elif rows * copies < _FEWEST_SWEPT:
+            solver = _Solver(_WeightKeeper(self.cache, strata, copies, self.scaling.width))
+        else:
+            solver = _Sweeper(_WeightKeeper(self.cache, strata, copies, self.scaling.width))
+        if self.resumes:
+            self.solvers[strata] = solver
+        return solver
+
+    def gather(self, settings: _Model, machines: "list[_Machine]", delicate: bool) -> "_Fitted":
+        """Keep only the rows that the machines use. Their terms then go by position among those vectors."""
+        examples = self.examples
+        used = {i for machine in machines for i, _ in machine.terms}
+        support = [i for stratum in self.strata for i in stratum if i in used]
+        position = {i: j for j, i in enumerate(support)}
+        for machine in machines:
+            machine.terms = [(position[i], beta) for i, beta in machine.terms]
+        vectors = [examples.rows[i] for i in support]
+        if self.kernel.kind == "linear":
+            _add_weight_vectors(self.scaling, vectors, machines, delicate)
+        classes = settings._classes(examples.y)
+        fitted = _Fitted(settings, examples.schema, self.scaling, self.kernel, classes, vectors, machines)
+        fitted.support = [examples.numbers[i] for i in support]
+        return fitted
+
+
+def _strata(examples: "_Examples", settings: _Model) -> "list[list[int]]":
+    """Return the positions of each class's rows. A model without classes has one stratum of all the rows."""
+    classes = settings._classes(examples.y)
+    if not classes:
+        return [list(range(len(examples.y)))]
+    positions = _positions(examples.y)
+    return [positions[label] for label in classes]
 
 
 class _Machine:
     """A solution, ready to score rows. Its terms are (position of a vector, coefficient)."""
 
-    def __init__(self, terms: "_Terms", bias: float, sigmoid: "_Floats | None", w: "_Terms | None" = None) -> None:
+    def __init__(
+        self, terms: "_Terms", bias: float, sigmoid: "_Floats | None" = None, w: "_Terms | None" = None
+    ) -> None:
         self.terms = terms
         self.bias = bias
         self.sigmoid = sigmoid  # the A and B that turn its score into a probability, if it was calibrated
@@ -1698,6 +1136,65 @@ class _Machine:
         return score
 
 
+def _machine(problem: _Problem, rows: "list[int]") -> _Machine:
+    """Return the machine of a solved problem, with its terms going by these positions of its rows."""
+    terms = [(i, beta) for i, beta in zip(rows, _coefficients(problem, len(rows))) if beta]
+    return _Machine(terms, _bias(problem))
+
+
+class _Fitted:
+    """All that a fit has learned. A fit and a model file both make one, and nothing changes it afterwards."""
+
+    def __init__(
+        self,
+        settings: _Model,
+        schema: "_Schema",
+        scaling: "_Scaling",
+        kernel: "_Kernel",
+        classes: "list[_Label]",
+        vectors: "list[_Row]",
+        machines: "list[_Machine]",
+    ) -> None:
+        self.settings = settings
+        self.schema = schema
+        self.scaling = scaling
+        self.kernel = kernel
+        self.classes = classes
+        self.vectors = vectors
+        self.machines = machines
+        self.points, self.scorers = _for_scoring(scaling, kernel, vectors, machines)
+
+        # How the fit went, as far as the maker of this object knows. Scoring needs none of it.
+        self.support: list[int] | None = None  # the vectors' row numbers in X, if they are rows of X
+        self.steps = 0
+        self.gap = math.nan
+        self.converged = True
+        self.cv_results: _Results = []
+
+    def values(self, row: "_Row") -> "_Floats":
+        """Return a row's kernel values, which all the scorers share."""
+        return self.kernel.values(self.scaling.point(row, type(self.points)), self.points)
+
+    def apply(self, X: "_Rows", result: "Callable[[list[_Label], list[_Machine], _Floats], _T]") -> "list[_T]":
+        """Return result(classes, scorers, kernel values) for each row of X."""
+        results: list[_T] = []
+        try:
+            for row in self.schema.read(X):
+                results.append(result(self.classes, self.scorers, self.values(row)))
+        except _Unsolvable:
+            pass  # The error below names the row. Raised from here, it would come with this one attached.
+        else:
+            return results
+        raise ValueError(f"X[{len(results)}] is so far from the training rows that its score overflows")
+
+    def predict(self, X: "_Rows") -> "list[Any]":
+        return self.apply(X, self.settings._answer)
+
+
+def _only_score(classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
+    return machines[0].score(values)
+
+
 def _pairs(count: int) -> "Iterator[tuple[int, int]]":
     """Yield the pairs of classes in the order of their machines: (0, 1), (0, 2), ..., (1, 2), ..."""
     for a in range(count):
@@ -1709,11 +1206,11 @@ def _pair_count(count: int) -> int:
     return count * (count - 1) // 2
 
 
-def _votes(machines: "list[_Machine]", values: "_Floats", count: int) -> "_Floats":
+def _votes(classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Floats":
     """Return the duels that each class wins, plus less than a third from its summed scores, which settles ties."""
-    wins = [0] * count
-    totals = [0.0] * count
-    for (a, b), machine in zip(_pairs(count), machines):
+    wins = [0] * len(classes)
+    totals = [0.0] * len(classes)
+    for (a, b), machine in zip(_pairs(len(classes)), machines):
         score = machine.score(values)
         if score > 0:
             wins[b] += 1
@@ -1724,103 +1221,195 @@ def _votes(machines: "list[_Machine]", values: "_Floats", count: int) -> "_Float
     return [won + total / (3 * (abs(total) + 1)) for won, total in zip(wins, totals)]
 
 
-def _winner(machines: "list[_Machine]", values: "_Floats", count: int) -> int:
+def _winner(classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
     """Return the class with the most votes.
 
     Most rows have a class that wins all its duels, and a knock-out finds it with few of the machines.
     """
 
     def later_wins(a: int, b: int) -> bool:
-        first = len(machines) - _pair_count(count - a)  # the machine of the pair (a, a + 1)
+        first = len(machines) - _pair_count(len(classes) - a)  # the machine of the pair (a, a + 1)
         return machines[first + b - a - 1].score(values) > 0
 
     champion = 0
-    for challenger in range(1, count):
+    for challenger in range(1, len(classes)):
         if later_wins(champion, challenger):
             champion = challenger
     if all(later_wins(earlier, champion) for earlier in range(champion)):
-        return champion
-    votes = _votes(machines, values, count)
-    return votes.index(max(votes))
+        return classes[champion]
+    votes = _votes(classes, machines, values)
+    return classes[votes.index(max(votes))]
 
 
-# ==================================================================================================
-# 8. Probabilities
-# ==================================================================================================
+# --- Holding rows out -----------------------------------------------------------------------------
+# A model is too sure of the rows that trained it. So probabilities and tune both deal the rows into
+# folds, and score each fold by a model that was trained on the others.
+
+
+def _deal(examples: "_Examples", settings: _Model, count: int) -> "list[int]":
+    """Return each row's fold, a number below count. A group stays together, and each class is spread evenly.
+
+    The rows are shuffled, and each group goes to the fold that has had the fewest of its class.
+    """
+    groups = examples.groups or _find_copies(examples)
+    members = _positions(groups)
+    state = getattr(settings, "random_state", None)
+    seed = 0 if state is None else int(state) + 1
+    strata = _strata(examples, settings)
+    folds: dict[Hashable, int] = {}  # by group
+    sizes = [0] * count
+    for s, stratum in enumerate(strata):
+        shares = [0] * count  # of this class
+        for group in _shuffled([groups[i] for i in stratum], seed * len(strata) + s):
+            if group not in folds:
+                _, _, fold = min(zip(shares, sizes, range(count)))
+                folds[group] = fold
+                shares[fold] += len(members[group])
+                sizes[fold] += len(members[group])
+    return [folds[group] for group in groups]
+
+
+def _find_copies(examples: "_Examples") -> "list[int]":
+    """Return a group for each row, which it shares with its copies. Left in training, they would vouch for it.
+
+    Not every repeat is a copy. Rows of a few categories repeat by chance, and new rows will repeat
+    them too. So repeats are copies only if mixing up the columns' values would seldom give their row.
+    """
+    rows = examples.rows
+    if not examples.schema.width:  # A kernel function's objects count as one column.
+        rows = [(repr(row),) for row in rows]
+    keys = [_entries(row) if isinstance(row, dict) else row for row in rows]
+    repeats = [same for same in _positions(keys).values() if len(same) > 1]
+    groups = list(range(len(rows)))
+    for same, chance in zip(repeats, _chances(rows, [rows[same[0]] for same in repeats], examples.schema.width or 1)):
+        if chance * len(rows) < 1:
+            for i in same:
+                groups[i] = same[0]
+    return groups
+
+
+def _chances(rows: "list[Any]", wanted: "list[Any]", width: int) -> "Iterator[float]":
+    """Yield the chance of getting each wanted row, if each column's value were taken from any of the rows."""
+    counts = {entry: 0 for row in wanted for entry in _entries(row)}
+    zeros = [len(rows)] * width
+    for row in rows:
+        for entry in _entries(row):
+            zeros[entry[0]] -= 1
+            if entry in counts:
+                counts[entry] += 1
+    log_zero = [log(max(count, 1) / len(rows)) for count in zeros]
+    log_blank = sum(log_zero)  # From a row of zeros, a sparse row is only a few changes away.
+    for row in wanted:
+        changes = [log(counts[k, value] / len(rows)) - log_zero[k] for k, value in _entries(row)]
+        chance = exp(log_blank + sum(changes))
+        if width == 1:  # A lone column would explain its own repeats, however few. Count it twice.
+            chance *= chance
+        yield chance
+
+
+def _entries(row: "Any") -> "tuple[tuple[int, Any], ...]":
+    """Return the columns of a row that are not 0, with their values."""
+    pairs = sorted(row.items()) if isinstance(row, dict) else enumerate(row)
+    return tuple([(k, value) for k, value in pairs if value])
+
+
+# --- Probabilities --------------------------------------------------------------------------------
 # A machine's score becomes the chance of its later class through 1 / (1 + exp(-(A score + B))).
 # A and B are fitted to scores that the rows got while they were held out of training.
 
 _CALIBRATION_FOLDS = 3  # LIBSVM's five take half as long again, and calibrate no better.
 _ROUGH_TOL = 0.2  # A sigmoid needs the held-out scores only to this share of their spread.
-_OFFSET_SPREAD = 3.0  # how far a pair's B may stray from 0: to odds of about 20 to 1
+_SLOPE_SPREAD = 1.5  # A pair's A may stray from the shared slope by about this many times that slope.
+_OFFSET_ROWS = 16  # With so many rows, its B may stray by about 1 from its classes' odds. With fewer, less.
 _FIXED = 1e12  # the stiffness of a prior that lets nothing move
 _MOST_TRIALS = 200  # A fit of A and B takes about ten; this only bounds the loop.
 _LEAST_PROMISE = 1e-6  # After a step that promises less for each row, the next would change nothing that shows.
-_USUAL_SLOPE = 3.0  # A row on the margin then has a chance of 95%. Starting there saves half the trials.
-_MOST_POOLED = 20_000  # So many scores settle the shared slope, which is only a guide.
+_USUAL_SLOPE = 3.0  # A typical row then has a chance of 95%. Starting there saves half the trials.
 _LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
 
 
-def _folds(groups: "list[list[int]]", count: int, deal: int) -> "list[list[int]]":
-    """Deal the rows into folds like cards, one group after another, so that each fold gets its share.
-
-    Each number for `deal` gives other folds.
-    """
-    deck = [i for g, group in enumerate(groups) for i in _shuffled(group, deal * len(groups) + g)]
-    return [deck[k::count] for k in range(min(count, len(deck)))]
-
-
-def _even_folds(y: "_Floats", deal: int) -> "list[list[int]]":
-    """Deal both classes of a pair from the first fold on. A class of one row cannot spare it.
-
-    Of two rows a side, holding out just one would leave its class outnumbered, and the bias would then
-    count against that very row. Its score would seem to point the wrong way.
-    """
-    folds: list[list[int]] = [[] for _ in range(_CALIBRATION_FOLDS)]
-    for side in -1, 1:
-        rows = [i for i, label in enumerate(y) if label == side]
-        if len(rows) > 1:
-            for fold, hand in zip(folds, _folds([rows], len(folds), deal)):
-                fold += hand
-    return [fold for fold in folds if fold]
-
-
 class _Evidence:
-    """What one machine's sigmoid is fitted to: each row's held-out score, label and weight."""
+    """What the classifier that a solver has just solved makes of rows that it has not seen.
 
-    def __init__(self, scores: "_Floats", y: "_Floats", bounds: "_Floats") -> None:
-        mean = sum([C / len(bounds) for C in bounds])
-        self.scores = scores
-        self.y = y
-        self.weights = [C / mean for C in bounds]
-
-
-def _hold_out(
-    solver: _Solver, solution: _Solution, y: "_Floats", bounds: "_Floats", effort: _Effort, deal: int
-) -> _Evidence:
-    """Score each row of a solved classifier as if it had been left out of training.
-
-    To leave a row out, close its box: the error cache goes on tracking its score. A row that is in
-    no fold keeps its training score.
+    To leave a row out, close its box: the error cache goes on tracking its score. If a class has
+    all its rows in one fold, the pair cannot be trained without them, and there are no scores.
     """
-    scores = [e + label + solution.bias for e, label in zip(solution.E, y)]
-    _, spread = _moments(scores)
-    tol = max(effort.tol, _ROUGH_TOL * min(spread, 1.0))
-    rough = _Effort(tol, effort.limit, lambda steps, gap: effort.report(solution.steps, solution.gap), effort.cures)
-    for fold in _even_folds(y, deal):
-        fewer = bounds[:]
-        for i in fold:
-            fewer[i] = 0.0
-        without = _classify(solver, y, fewer, rough)
-        for i in fold:
-            scores[i] = without.E[i] + y[i] + without.bias
-    return _Evidence(scores, y, bounds)
+
+    def __init__(self, solver: "_Solver", folds: "list[int]", effort: "_Effort") -> None:
+        problem = solver.problem
+        y = problem.targets
+        C = [high - low for low, high in zip(problem.low, problem.high)]
+        mean = sum([Ci / len(C) for Ci in C])
+        self.y = y
+        self.weights = [Ci / mean for Ci in C]
+        self.middle, self.unit = _yardstick(problem)
+        self.middle += _bias(problem)
+        self.scores: _Floats = []
+        first_positive = y.index(1.0)
+        if len(set(folds[:first_positive])) < 2 or len(set(folds[first_positive:])) < 2:
+            return
+
+        _, spread = _moments([e + label for e, label in zip(problem.E, y)])
+        tol = max(effort.tol, _ROUGH_TOL * min(spread, 1.0))
+        self.scores = [0.0] * len(y)
+        for fold, held_out in sorted(_positions(folds).items()):
+            without = _classification(y, [0.0 if own == fold else Ci for own, Ci in zip(folds, C)])
+            solver.solve(without, _Effort(tol, effort.limit, effort.cures))
+            middle, unit = _yardstick(without)
+            for i in held_out:
+                self.scores[i] = (without.E[i] + y[i] - middle) / unit
 
 
-def _logistic(z: float) -> float:
-    if z >= 0:
-        return 1 / (1 + exp(-z))
-    return exp(z) / (1 + exp(z))
+def _yardstick(problem: _Problem) -> "tuple[float, float]":
+    """Return the midpoint between the two classes' mean sums in a solved classifier, and their distance from it.
+
+    Measured from that point in that unit, any machine gives the classes about -1 and +1, so the scores of
+    different machines can be compared. Raw scores cannot: an underfitted machine's all lie near -1.
+    """
+    means = []
+    variances = []
+    rows = list(zip(problem.targets, problem.E, problem.low, problem.high))
+    for side in -1.0, 1.0:
+        sums = [error + side for label, error, _, _ in rows if label == side]
+        C = [high - low for label, _, low, high in rows if label == side]
+        mean = _dot(C, sums) / sum(C)
+        means.append(mean)
+        variances.append(_dot(C, [(value - mean) * (value - mean) for value in sums]) / sum(C))
+    middle = (means[0] + means[1]) / 2
+    half = (means[1] - means[0]) / 2
+    if half <= _FEW_DIGITS * (1 + abs(middle)):  # The machine tells nothing, so all its scores come to 0.
+        return middle, inf
+    return middle, sqrt(half * half + sum(variances) / 2)  # the root mean square, with both classes counted alike
+
+
+def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
+    """Yield the A and B of each pair of classes.
+
+    Platt fits them to targets that stop short of 0 and 1 by what the pair's rows can prove. With
+    ten rows a side that is 11 to 1, and a hundred such doubts leave the right class almost nothing.
+    So the pairs share their evidence: the target comes from all their rows, and each pair's A is
+    held near the one slope that suits them all.
+    """
+    count = sum([len(pair.scores) for pair in evidence])
+    sure = (count + 1) / (count + 2)
+    rows = (row for pair in evidence for row in zip(pair.scores, pair.y, pair.weights))
+    pooled = [(label * score, sure, weight) for score, label, weight in rows]
+    slope, _ = _fit_sigmoid(pooled, [_USUAL_SLOPE, 0.0], [0.0, _FIXED])
+    slope_stiffness = 1 / max((_SLOPE_SPREAD * slope) ** 2, 1 / _FIXED)
+    for pair in evidence:
+        earlier = sum([weight for weight, label in zip(pair.weights, pair.y) if label < 0])  # in rows
+        later = sum([weight for weight, label in zip(pair.weights, pair.y) if label > 0])
+        if pair.scores:
+            targets = [sure if label > 0 else 1 - sure for label in pair.y]
+            samples = list(zip(pair.scores, targets, pair.weights))
+            A, B = _fit_sigmoid(samples, [slope, log(later / earlier)], [slope_stiffness, _OFFSET_ROWS / len(samples)])
+        elif count:  # It borrows the others' slope, as far as their rows can prove one.
+            A = min(slope, log(count + 1))
+            B = log(later / earlier)
+        else:  # With no evidence at all, give each class's mean score Platt's target: odds of its rows + 1 to 1.
+            A = (log(later + 1) + log(earlier + 1)) / 2
+            B = (log(later + 1) - log(earlier + 1)) / 2
+        yield [A / pair.unit, B - A * pair.middle / pair.unit]  # for the machine's own scores
 
 
 def _fit_sigmoid(samples: "list[tuple[float, float, float]]", start: "_Floats", stiffness: "_Floats") -> "_Floats":
@@ -1882,59 +1471,13 @@ def _sigmoid_step(
     return loss, [dA, dB], (pull_A * dA + pull_B * dB) / 2
 
 
-def _platt_targets(positives: int, negatives: int) -> "dict[float, float]":
-    """Return each label's target chance, which stops short of 0 or 1 by what so many rows can prove."""
-    return {1.0: (positives + 1) / (positives + 2), -1.0: 1 / (negatives + 2)}
-
-
-def _platt_sigmoid(evidence: _Evidence) -> "_Floats":
-    """Calibrate two classes by Platt's method."""
-    target = _platt_targets(evidence.y.count(1.0), evidence.y.count(-1.0))
-    targets = [target[label] for label in evidence.y]
-    share = _dot(evidence.weights, targets) / len(targets)
-    mean, spread = _moments(evidence.scores)
-    spread = spread or 1.0
-    standardised = [(score - mean) / spread for score in evidence.scores]
-    samples = list(zip(standardised, targets, evidence.weights))
-    A, B = _fit_sigmoid(samples, [0.0, log(share / (1 - share))], [0.0, 0.0])
-    return [A / spread, B - A * mean / spread]
-
-
-def _shared_sigmoids(evidence: "list[_Evidence]") -> "_Matrix":
-    """Calibrate more classes, with the pairs sharing their evidence.
-
-    By Platt's targets, a pair with ten rows a side is never surer than 11 to 1, and a hundred such
-    doubts leave the right class almost nothing. So the target comes from all the pairs' rows, and
-    each pair's A is held near the one slope that suits them all.
-    """
-    count = sum([len(pair.y) for pair in evidence])
-    target = _platt_targets(count, count)
-    stride = count // _MOST_POOLED + 1
-    rows = (row for pair in evidence for row in zip(pair.scores, pair.y, pair.weights))
-    pooled = [(label * score, target[1.0], weight) for k, (score, label, weight) in enumerate(rows) if k % stride == 0]
-    slope, _ = _fit_sigmoid(pooled, [_USUAL_SLOPE, 0.0], [0.0, _FIXED])
-    stiffness = [1 / max(slope**2, 1 / _FIXED), 1 / _OFFSET_SPREAD**2]
-    sigmoids = []
-    for pair in evidence:
-        targets = [target[label] for label in pair.y]
-        sigmoids.append(_fit_sigmoid(list(zip(pair.scores, targets, pair.weights)), [slope, 0.0], stiffness))
-    return sigmoids
-
-
-def _calibrate(evidence: "list[_Evidence]") -> "_Matrix":
-    """Return the sigmoid of each pair of classes."""
-    if len(evidence) > 1:
-        return _shared_sigmoids(evidence)
-    return [_platt_sigmoid(pair) for pair in evidence]
-
-
-def _probabilities(machines: "list[_Machine]", values: "_Floats", count: int) -> "_Floats":
+def _probabilities(classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Floats":
     """Return each class's probability for the row that has these kernel values."""
     chances = []
     for machine in machines:
         A, B = machine.sigmoid or [0.0, 0.0]
-        chances.append(_logistic(A * machine.score(values) + B))
-    return _couple(chances, count)
+        chances.append((1 + tanh((A * machine.score(values) + B) / 2)) / 2)  # the sigmoid, free of overflow
+    return _couple(chances, len(classes))
 
 
 def _couple(chances: "_Floats", count: int) -> "_Floats":
@@ -1956,1826 +1499,235 @@ def _couple(chances: "_Floats", count: int) -> "_Floats":
     return [value / total for value in p]
 
 
-# ==================================================================================================
-# 9. Input: settings, rows and scaling
-# ==================================================================================================
+# --- Tuning ---------------------------------------------------------------------------------------
+# A candidate is one choice of parameters, as a dict. Its merit is the score that tune reports for it.
+
+_GRID_STEP = 4.0  # from one value of C or gamma to the next; finer steps seldom find a better model
+_TIE_DIGITS = 12  # Merits that agree to this many decimals differ only by rounding.
+_USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
+
+# The first and last powers of _GRID_STEP. RBF's span what Hsu, Chang and Lin advise. Other kernels
+# stop sooner, since their fits grow slow, or meaningless, with large values.
+_RBF_POWERS = {"C": (-2, 7), "gamma": (-6, 3)}
+_OTHER_POWERS = {"C": (-2, 4), "gamma": (-3, 0)}
+_POWERS_WITHOUT_GAMMA = {"C": (-3, 5)}
 
 
-def _plain(value: "Any") -> "Any":
-    """Turn a NumPy array or scalar, or a frame or series, into lists and Python values."""
-    if type(value) in (str, int, float):
-        return value
-    if hasattr(value, "to_pylist"):  # A pyarrow table gives its records.
-        return value.to_pylist()
-    if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    return value
+def tune(
+    model: "_M",
+    X: "_Rows",
+    y: "Iterable[Any]",
+    *,
+    grid: "Mapping[str, Iterable[Any]] | None" = None,
+    folds: int = 5,
+    groups: "Iterable[Hashable] | None" = None,
+    score: "Callable[[list[Any], list[Any]], float] | None" = None,
+    sample_weight: "_Weights" = None,
+    map: "Callable[..., Iterable[Any]]" = map,
+) -> "_M":
+    """Choose parameters by cross-validation, and return a new model fitted with the best.
 
+    grid    a dict from parameter to the values to try; one point, or {}, is plain cross-validation.
+            The default tries the model's own settings, and C and gamma in powers of 4 that suit
+            the kernel and the data's units
+    folds   how many parts to hold out in turn. Scaling is learned without the held-out part
+    groups  a label for each row, such as its patient. Rows that share one are held out together.
+            Without it, copies of a row are, unless they are so common that new rows will repeat them too
+    score   score(true, predicted) on all the held-out predictions, higher being better. The default
+            is R squared or accuracy, weighted as the model's fit is
+    map     pass pool.map to spread the work over processes
 
-def _iterate(values: "Any", name: str) -> "Iterator[Any]":
-    """Return an iterator over an argument, unless it would give letters, keys or columns, or come in no order."""
-    if isinstance(values, list):
-        return iter(values)
-    if hasattr(values, "toarray"):
-        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray(), or dict rows")
-    values = _plain(values)
-    if not (isinstance(values, (str, bytes, set, frozenset)) or hasattr(values, "items") or hasattr(values, "columns")):
-        try:
-            return iter(values)  # type: ignore[no-any-return]
-        except TypeError:
-            pass
-    raise TypeError(f"{name} must be a list or the like, not {_show(values)}")
+    The result's cv_results_ lists (parameters, score), best first, and the smoother model first on
+    a tie. Parameters that rounding or overflow defeated come last, with the score None.
 
+    Hsu, Chang and Lin, "A Practical Guide to Support Vector Classification" (2003).
 
-def _demand(good: bool, name: str, value: object, rule: str) -> None:
-    if not good:
-        raise ValueError(f"{name} is {_show(value)}; it must be {rule}")
-
-
-_NUMBER_RULES: "dict[str, tuple[str, Callable[[float], bool]]]" = {
-    "C": ("above 0", lambda value: value > 0),
-    "cache_size": ("above 0", lambda value: value > 0),
-    "coef0": ("a number", lambda value: True),
-    "degree": ("a whole number, 0 or more", lambda value: value >= 0 and value % 1 == 0),
-    "epsilon": ("0 or more", lambda value: value >= 0),
-    "gamma": ("above 0", lambda value: value > 0),
-    "max_iter": ("a whole number, or -1 for no limit", lambda value: value >= -1 and value % 1 == 0),
-    "nu": ("above 0 and at most 1", lambda value: 0 < value <= 1),
-    "random_state": ("None, or a whole number, 0 or more", lambda value: value >= 0 and value % 1 == 0),
-    "tol": ("above 0", lambda value: value > 0),
-}
-
-
-def _checked(name: str, value: "Any") -> "Any":
-    """Return a parameter in plain Python values, or raise an error that says what it must be."""
-    if name == "class_weight":
-        return _checked_class_weight(value)
-    value = _plain(value)
-    if name == "kernel":
-        kinds = sorted(_KERNELS)
-        _demand(callable(value) or value in kinds, name, value, f"one of {kinds}, or a function of two rows")
-    elif name in ("scale", "probability"):
-        _demand(value in (True, False), name, value, "True or False")
-    elif name == "verbose":
-        _demand(callable(value) or type(value) in (bool, int), name, value, "True, False or a function")
-    elif name == "gamma" and isinstance(value, str):
-        _demand(value in ("scale", "auto"), name, value, '"scale", "auto" or a number')
-    elif (name, value) != ("random_state", None):
-        return _checked_number(name, value)
-    return value
-
-
-def _checked_number(name: str, value: "Any") -> float:
-    number = _real(value, name)
-    rule, test = _NUMBER_RULES[name]
-    _demand(test(number), name, value, rule)
-    if type(value) is int:  # The file keeps it so.
-        return value
-    return number
-
-
-def _checked_class_weight(value: "Any") -> "dict[_Label, float] | str | None":
-    rule = 'None, "balanced" or a dict from label to weight, none negative'
-    if not hasattr(value, "items"):
-        _demand(_plain(value) in (None, "balanced"), "class_weight", value, rule)
-        return value and str(value)
-    given = {_plain(label): weight for label, weight in value.items()}
-    weights = _reals(given.values(), "class_weight", given)
-    _demand(min(weights, default=0.0) >= 0, "class_weight", value, rule)
-    return dict(zip(given, weights))
-
-
-class _Settings:
-    """A model's parameters, checked once. Those that its kind does not have are never read."""
-
-    def __init__(self, parameters: "_Record") -> None:
-        checked = {name: _checked(name, value) for name, value in parameters.items()}
-        self.parameters = checked  # for the file
-        self.kernel: str | _Function = checked["kernel"]
-        self.gamma: str | float = checked["gamma"]
-        self.degree = int(checked["degree"])
-        self.coef0 = float(checked["coef0"])
-        self.scale = bool(checked["scale"])
-        self.tol = float(checked["tol"])
-        self.limit = inf  # of pair steps
-        if checked["max_iter"] >= 0:
-            self.limit = float(checked["max_iter"])
-        self.cache_size = float(checked["cache_size"])
-        self.C = float(checked.get("C", 1))
-        self.class_weight: dict[_Label, float] | str | None = checked.get("class_weight")
-        self.probability = bool(checked.get("probability"))
-        self.deal = 0  # which folds to deal
-        if checked.get("random_state") is not None:
-            self.deal = int(checked["random_state"]) + 1
-        self.epsilon = float(checked.get("epsilon", 0))
-        self.nu = float(checked.get("nu", 1))
-
-    def gamma_in(self, gammas: "dict[str, float]") -> float:
-        """Return gamma as a number, given what its words stand for."""
-        if isinstance(self.gamma, str):
-            return gammas[self.gamma]
-        return float(self.gamma)
-
-    def make_kernel(self, gamma: float) -> _Kernel:
-        if callable(self.kernel):
-            return _Custom(self.kernel, gamma)
-        return _KERNELS[self.kernel](gamma, self.degree, self.coef0)
-
-    def takes_any_rows(self) -> bool:
-        return callable(self.kernel) and not self.scale
-
-
-def _read_weights(sample_weight: "_Weights") -> "_Floats | None":
-    if sample_weight is None:
-        return None
-    weights = list(_reals(list(_iterate(sample_weight, "sample_weight")), "sample_weight"))
-    lightest = min(weights, default=0.0)
-    if lightest < 0:
-        raise ValueError(f"sample_weight[{weights.index(lightest)}] is {lightest}; it must not be negative")
-    if sum(weights) == inf:
-        raise ValueError("sample_weight is so large that its sum overflows; use smaller weights")
-    if weights and not any(weights):
-        raise ValueError("sample_weight is zero for every row")
-    return weights
-
-
-def _read_column(y: "Any", name: str) -> "list[Any]":
-    """Return y as a list of plain values. It may be a matrix that is one column wide."""
-    entries = [_plain(entry) for entry in _iterate(y, name)]
-    if all(isinstance(entry, (list, tuple)) and len(entry) == 1 for entry in entries):
-        return [_plain(entry[0]) for entry in entries]
-    return entries
-
-
-def _read_labels(y: "Any", name: str) -> "list[Any]":
-    labels = _read_column(y, name)
-    for i, label in enumerate(labels):
-        if type(label) not in (str, int, bool, float):
-            raise TypeError(f"{name}[{i}] is {_show(label)}; a label must be a str, int, bool or whole float")
-        if type(label) is float and label % 1 != 0:
-            _real(label, f"{name}[{i}]")
-            raise ValueError(f"{name}[{i}] is {label}, which is not a class; to predict numbers, use SVR")
-        if type(label) is not type(labels[0]):
-            raise ValueError(f"{name}[{i}] is {_show(label)} but {name}[0] is {_show(labels[0])}; use one type")
-    return labels
-
-
-def _one_a_row(entries: "list[Any] | None", name: str, rows: int) -> "list[Any]":
-    """Return an argument that must have an entry for each row. One that was left out is 1 for each."""
-    if not rows:
-        raise ValueError("X has no rows")
-    if entries is None:
-        return [1.0] * rows
-    if len(entries) != rows:
-        raise ValueError(f"{name} has {len(entries)} entries, but X has {rows} rows")
-    return entries
-
-
-def _frame_names(X: "Any") -> "list[_Name] | None":
-    """Return the names of a frame's columns, or None if X is no frame."""
-    if not (hasattr(X, "columns") and hasattr(X, "to_numpy")):
-        return None
-    return [name if type(name) is int else str(name) for name in map(_plain, X.columns)]
-
-
-def _with_names(row: "Any", names: "Sequence[_Name] | None") -> "Any":
-    """Return a frame's row, or a namedtuple, as a dict. Any other row stays as it is."""
-    names = names or getattr(row, "_fields", None)
-    if names:
-        return dict(zip(names, row))
-    return row
-
-
-def _read_row(row: "Any", number: int) -> "tuple[float, ...] | dict[_Name, float]":
-    """Return a copy of one row of X, with its numbers checked."""
-    place = f"X[{number}]"
-    if isinstance(row, (list, tuple)):
-        return _reals(row, place)
-    if isinstance(row, (int, float)):
-        raise ValueError(f"{place} is {row}, but X is a list of rows: write [[1, 2]] for one row, [[1], [2]] for two")
-    if not hasattr(row, "items"):
-        return _reals(list(_iterate(row, place)), place)
-    if not isinstance(row, dict):
-        row = dict(row.items())
-    names = list(row)
-    if not set(map(type, names)) <= {str, int}:
-        names = [_read_name(name, place) for name in names]
-    return dict(zip(names, _reals(row.values(), place, names)))
-
-
-def _read_name(name: "Any", place: str) -> "_Name":
-    plain: _Name = _plain(name)
-    if type(plain) not in (str, int):
-        raise TypeError(f"{place} has the name {_show(plain)}; a name must be a str or an int")
-    return plain
-
-
-def _copied(row: "Any") -> "Any":
-    """Copy the containers in a row for a kernel function, so that later changes to them do not reach the model."""
-    if type(row) is list:
-        return [_copied(item) for item in row]
-    if type(row) is dict:
-        return {key: _copied(item) for key, item in row.items()}
-    if isinstance(row, (dict, set, bytearray)) or (hasattr(row, "shape") and hasattr(row, "copy")):
-        return row.copy()
-    return row
-
-
-class _Schema:
-    """Which rows a model accepts. This one accepts any objects, for a kernel function.
-
-    The other three are _Lists, _Table and _Dicts. `form` is the word for each in a model file.
+    >>> X, y = [[x] for x in range(20)], [5 <= x < 15 for x in range(20)]
+    >>> tune(SVC(C=10), X, y, grid={"kernel": ["linear", "rbf"]}).kernel
+    'rbf'
     """
-
-    form = "any"
-    new_columns = 0  # columns that a row has beyond the features
-
-    def __init__(self, names: "list[_Name] | None", width: int) -> None:
-        self.names = names
-        self.width = width  # the number of features
-        self.columns = {name: k for k, name in enumerate(names or ())}
-
-    def read(self, X: "_Rows") -> "Iterator[_Row]":
-        """Yield the rows of X, checked."""
-        names = _frame_names(X)
-        if names and self.names and list(map(str, names)) != self.names:
-            raise ValueError(f"X has the columns {_show(names)}; they must be {_show(self.names)}, in that order")
-        return _iterate(X, "X")
-
-    def arrange(self, row: "Any", number: int) -> "_Row":
-        """Return a row that has been read, with its values placed by column. Refuse one that is unlike the others."""
-        return row  # type: ignore[no-any-return]
-
-    def restore(self, row: "Any") -> "Any":
-        """Return a checked row as the caller would write it."""
-        return _copied(row)
-
-
-class _Lists(_Schema):
-    """Rows that have a number in every column, in order. If the columns have names, rows may go by those too."""
-
-    form = "list"
-    takes_lists = True
-
-    def read(self, X: "_Rows") -> "Iterator[_Row]":
-        names = self.unusual(_frame_names(X))
-        for number, row in enumerate(_iterate(X, "X")):
-            if self.names:
-                row = _with_names(row, names)
-            yield self.arrange(_read_row(row, number), number)
-
-    def unusual(self, names: "list[_Name] | None") -> "list[_Name] | None":
-        """Return a frame's names, unless its rows can be taken just as they come."""
-        if not (names and self.names) or (self.takes_lists and list(map(str, names)) == list(map(str, self.names))):
-            return None
-        if len(set(names)) < len(names):
-            raise ValueError(f"X has two columns of one name, so they must be {_show(self.names)}, in that order")
-        return names
-
-    def arrange(self, row: "tuple[float, ...] | dict[_Name, float]", number: int) -> "_Row":
-        if isinstance(row, dict):
-            return self.by_name(row, number)
-        if not self.takes_lists:
-            raise TypeError(f"X[{number}] must be a dict, like the first training row")
-        if len(row) != self.width:
-            raise ValueError(f"X[{number}] has {len(row)} features, but the training rows have {self.width}")
-        return self.by_position(row)
-
-    def by_position(self, row: "tuple[float, ...]") -> "_Row":
-        return row
-
-    def by_name(self, row: "dict[_Name, float]", number: int) -> "_Row":
-        if not self.names:
-            raise TypeError(f"X[{number}] must be a list, like the first training row")
-        row = {str(name): value for name, value in row.items()}  # A frame's names are kept as text.
-        if len(row) != self.width or not all(name in row for name in self.names):
-            self.check_names(row, self.names, number)
-            raise ValueError(f"X[{number}] cannot go by names, since two of {_show(self.names)} are the same")
-        return tuple([row[name] for name in self.names])
-
-    def check_names(self, row: "dict[_Name, float]", required: "list[_Name]", number: int) -> None:
-        """Refuse a row that has a name that training never saw, or lacks one of those required."""
-        for name in row:
-            if name not in self.columns:
-                raise ValueError(f"X[{number}] has the name {_show(name)}, but training had {_show(self.names)}")
-        lacking = [name for name in required if name not in row]
-        if lacking:
-            raise ValueError(f"X[{number}] lacks {_show(lacking)}, which every training row had")
-
-    def restore(self, row: "Any") -> "Any":
-        return list(row)
-
-
-class _Table(_Lists):
-    """Dict rows that all have the same string names. They were given in no order, so lists will not do."""
-
-    form = "table"
-    takes_lists = False
-
-    def restore(self, row: "Any") -> "Any":
-        return dict(zip(self.names or (), row))
-
-
-class _Dicts(_Lists):
-    """Dict rows in which an absent name is 0.
-
-    No fit requires a name, but a model file may, as those of examples/tables.py do. Unknown names are then refused too.
-    """
-
-    form = "dict"
-    new_columns = 1  # for the norm of the values under unknown names, which adds to the distance from every vector
-
-    def __init__(self, names: "list[_Name]", required: "list[_Name] | None" = None) -> None:
-        super().__init__(names, len(names))
-        self.required = required
-        self.numbered = str not in map(type, names)
-        self.takes_lists = names == list(range(len(names)))  # Names that count from 0 are positions too.
-
-    def by_position(self, row: "tuple[float, ...]") -> "_Row":
-        return dict(enumerate(row))
-
-    def by_name(self, row: "dict[_Name, float]", number: int) -> "_Row":
-        if self.required is not None:
-            self.check_names(row, self.required, number)
-        columns = self.columns
-        entries = {columns[name]: value for name, value in row.items() if name in columns}
-        if len(entries) < len(row):
-            unknown = {name: value for name, value in row.items() if name not in columns}
-            if self.numbered and str in map(type, unknown):  # "1" for 1 is a slip, not a new feature.
-                self.check_names({name: 0.0 for name in unknown if type(name) is str}, [], number)
-            entries[self.width] = sqrt(sum([value * value for value in unknown.values()]))
-        return entries
-
-    def restore(self, row: "Any") -> "Any":
-        names = self.names or []
-        return {names[k]: value for k, value in row.items()}
-
-
-def _find_schema(rows: "list[Any]", names: "list[_Name] | None") -> _Schema:
-    """Return the schema of training rows that have been read. `names` are their columns', if those have an order."""
-    if names is not None:
-        return _Lists(names, len(names))
-    if not isinstance(rows[0], dict):
-        return _Lists(None, len(rows[0]))
-    seen = {name for row in rows if isinstance(row, dict) for name in row}
-    numbers: list[_Name] = sorted([name for name in seen if type(name) is int])
-    words: list[_Name] = sorted([name for name in seen if type(name) is str])
-    if min(map(len, rows)) == len(words) and not numbers:
-        return _Table(words, len(words))
-    return _Dicts(numbers + words)
-
-
-def _read_training_rows(
-    X: "_Rows", dropped: "Container[int]", any_rows: bool
-) -> "tuple[list[Any], list[_Name] | None]":
-    """Return copies of the rows, with None for those dropped, and the names of a frame's or a namedtuple's columns.
-
-    Each row is copied as it comes, since a generator may fill one list again and again.
-    """
-    names = _frame_names(X)
-    rows: list[Any] = []
-    for number, row in enumerate(_iterate(X, "X")):
-        if number in dropped:
-            rows.append(None)
-        elif any_rows:
-            rows.append(_copied(row))
-        else:
-            names = names or getattr(row, "_fields", None)
-            rows.append(_read_row(_with_names(row, None), number))
-    return rows, names and [str(name) for name in names]
-
-
-class _Examples:
-    """The checked arguments of fit, without the rows of zero weight."""
-
-    def __init__(
-        self, schema: _Schema, rows: "list[_Row]", y: "_Answers", weights: "_Floats", numbers: "list[int]"
-    ) -> None:
-        self.schema = schema
-        self.rows = rows
-        self.y = y
-        self.weights = weights
-        self.numbers = numbers  # where each row stood in X
-
-    def without(self, fold: "list[int]") -> "_Examples":
-        left_out = set(fold)
-        kept = [i for i in range(len(self.rows)) if i not in left_out]
-        return _Examples(
-            self.schema,
-            [self.rows[i] for i in kept],
-            [self.y[i] for i in kept],
-            [self.weights[i] for i in kept],
-            [self.numbers[i] for i in kept],
-        )
-
-
-_SAMPLE = 32  # rows are enough for an estimate that only speed or spare digits depend on
-_OFFSET_SHARE = 1 / 8  # A column has an offset if most of its values are within this share of their median.
-
-
-def _sample(items: "list[_T]") -> "list[_T]":
-    return items[:: len(items) // _SAMPLE + 1]
-
-
-class _Scaling:
-    """How rows become points: each value turns into (value - shift) / divisor, by its column.
-
-    With no columns at all, the rows are a kernel function's objects, and stay as they are.
-    """
-
-    def __init__(self, schema: _Schema, shift: "_Floats", divisor: "_Floats") -> None:
-        self.shift = shift
-        self.divisor = divisor
-        self.width = schema.width + schema.new_columns
-        self.changes = {k: change for k, change in enumerate(zip(shift, divisor)) if change != (0, 1)}
-        self.origin = {k: -s / d for k, (s, d) in self.changes.items() if s}  # where absent values go
-
-    def point(self, row: "Any", storage: "type[_Points]") -> _Point:
-        if not self.width:
-            return storage.point(row)
-        if isinstance(row, dict):
-            return storage.point_from(self.scaled_entries(row), self.width)
-        if self.changes:
-            row = tuple([(value - s) / d for value, s, d in zip(row, self.shift, self.divisor)])
-        return storage.point(row)
-
-    def scaled_entries(self, row: "dict[int, float]") -> "dict[int, float]":
-        if not self.changes:
-            return row
-        entries = self.origin.copy()
-        for k, value in row.items():
-            s, d = self.changes.get(k, (0.0, 1.0))
-            entries[k] = (value - s) / d
-        return entries
-
-    def filled(self, rows: "list[_Row]") -> float:
-        """Estimate how many of a point's values are not 0."""
-        if not (rows and self.width):
-            return 0.0
-        sample = _sample(rows)
-        return sum([len(self.point(row, _Sparse).values) for row in sample]) / len(sample)
-
-
-def _columns(rows: "list[_Row]", width: int) -> "_Matrix":
-    """Return the values that each column has. Those of dict rows may be fewer than the rows."""
-    if not (rows and width):
-        return []
-    if not isinstance(rows[0], dict):
-        return [list(column) for column in zip(*rows)]
-    columns: _Matrix = [[] for _ in range(width)]
-    for row in rows:
-        for k, value in row.items():  # type: ignore[union-attr]
-            columns[k].append(value)
-    return columns
-
-
-def _standardising(values: "_Floats", count: int, centre: bool) -> "tuple[float, float]":
-    """Return the shift and divisor that scale=True gives a column of `count` rows, the absent ones being 0."""
-    if all(value in (0, 1) for value in values):  # Standardised, a rare 1 would land far from everything.
-        return 0.0, 1.0
-    if 2 * len(values) < count:  # Centring would fill in all the rows that lack it.
-        return 0.0, max(map(abs, values))
-    mean, spread = _moments(values + [0.0] * (count - len(values)))
-    if not centre:
-        mean = 0.0
-    return mean, spread or 1.0
-
-
-def _offset(values: "_Floats", count: int) -> float:
-    """Return a column's median if most values are near it, and otherwise 0.
-
-    Taking it off changes no machine that may be centred. It saves the digits of a timestamp, and
-    makes a column of mostly 1 sparse.
-    """
-    filled = list(filter(None, values))
-    if 2 * len(filled) <= count:
-        return 0.0
-    sample = sorted(_sample(filled))
-    median = sample[len(sample) // 2]
-    near = [value for value in sample if abs(value - median) <= _OFFSET_SHARE * abs(median)]
-    if 2 * len(filled) * len(near) / len(sample) <= count:
-        return 0.0
-    return median
-
-
-def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Scaling, dict[str, float]]":
-    """Return the scaling for these rows, and the numbers that gamma's "auto" and "scale" stand for."""
-    count = len(examples.rows)
-    columns = _columns(examples.rows, examples.schema.width)
-    shifts = []
-    divisors = []
-    entries: _Floats = []
-    for values in columns:
-        shift, divisor = 0.0, 1.0
-        if scale:
-            shift, divisor = _standardising(values, count, centre)
-            if shift:  # The absent values move too.
-                values = values + [0.0] * (count - len(values))
-            values = [(value - shift) / divisor for value in values]
-        elif centre:
-            shift = _offset(values, count)
-        entries += filter(None, values)
-        shifts.append(shift)
-        divisors.append(divisor)
-    features = len([values for values in columns if values])  # A fold may lack some of the names.
-    return _Scaling(examples.schema, shifts, divisors), _gammas(entries, count, features)
-
-
-def _gammas(entries: "_Floats", count: int, features: int) -> "dict[str, float]":
-    """Return the numbers for gamma's words, given all the entries of the rows that are not 0."""
-    _, spread = _moments(entries, count * features - len(entries))
-    if not spread:
-        return {"auto": 1 / (features or 1), "scale": 1.0}
-    return {"auto": 1 / features, "scale": 1 / features / spread / spread}
-
-
-# ==================================================================================================
-# 10. Training and scoring
-# ==================================================================================================
-
-_MOST_CLASSES = 1000  # They need half a million machines.
-_PROGRESS_WIDTH = 64  # characters, so that a progress line covers the one before it
-_W_COST = 6  # In scoring, each weight vector after the first costs as much as this many support vectors.
-_MOST_GROWTH = 6  # Weight vectors that would make a model this many times larger are not worth their speed.
-
-
-def _keeps_w_in_training(rows: int, filled: float) -> bool:
-    """Say whether a linear machine of so many rows is trained faster through its weight vector than through K.
-
-    A change in one multiplier costs w a pass over one point, and K a pass over all the rows.
-    """
-    return rows > filled
-
-
-def _keeps_w_in_scoring(machines: "list[_Machine]", vectors: int, filled: float, width: int) -> bool:
-    """Say whether linear machines score faster through their weight vectors, and grow little by them."""
-    size = vectors * filled + sum([len(machine.terms) for machine in machines])
-    return _W_COST * (len(machines) - 1) < vectors and _size_of_ws(machines, filled, width) <= _MOST_GROWTH * size
-
-
-def _size_of_ws(machines: "list[_Machine]", filled: float, width: int) -> float:
-    """Return about how many entries the machines' weight vectors can have."""
-    return sum([min(width, len(machine.terms) * filled) for machine in machines])
-
-
-def _report(verbose: "_Verbose", progress: "_Record", text: str) -> None:
-    """Give the progress to the caller's function, or show it through this format on standard error."""
-    if callable(verbose):
-        verbose(progress)
-    elif verbose:
-        line = text.format(**progress)
-        sys.stderr.write("\rsmo: " + line + " " * (_PROGRESS_WIDTH - len(line)))
-        if progress["done"] == progress["total"]:
-            sys.stderr.write("\n")
-
-
-class _Progress:
-    """Tells the caller how the machines of one fit are getting on."""
-
-    def __init__(self, verbose: "_Verbose", total: int) -> None:
-        self.verbose = verbose
-        self.total = total
-        self.done = 0
-        self.steps = 0
-
-    def report(self, steps: int, gap: float) -> None:
-        if self.verbose:
-            progress = {"done": self.done, "total": self.total, "steps": self.steps + steps, "gap": gap}
-            _report(self.verbose, progress, "{done} of {total} machines, {steps} steps, gap {gap:.2g}")
-
-    def advance(self, steps: int) -> None:
-        self.done += 1
-        self.steps += steps
-
-
-class _Training:
-    """The examples as points under one kernel: all that the machines, and tune's values of C, can share.
-
-    If it is to be `reused`, it keeps its solvers. Each then goes on from its last solution, unless
-    the start could change the answer.
-    """
-
-    def __init__(
-        self, settings: _Settings, examples: _Examples, groups: "list[list[int]]", centre: bool, reused: bool
-    ) -> None:
-        self.examples = examples
-        self.groups = groups  # the positions of each group's rows
-        self.scaling, gammas = _learn_scaling(examples, settings.scale, centre)
-        gamma = settings.gamma_in(gammas)
-        if not 0 < gamma < inf:
-            raise _Unsolvable('gamma="scale" overflows in these units; use scale=True')
-        self.kernel = settings.make_kernel(gamma)
-        self.filled = self.scaling.filled(examples.rows)
-        storage = _storage(self.kernel, self.filled, self.scaling.width)
-        self.places: list[list[int]] = []  # where each of a group's rows is among the group's points
-        points = []
-        for group in groups:
-            all_points = [self.scaling.point(examples.rows[i], storage) for i in group]
-            distinct, places = _distinct(all_points, storage)
-            points.append(distinct)
-            self.places.append(places)
-        self.cache = _Cache(self.kernel, points, _budget(settings.cache_size))
-        self.reused = reused
-        self.resume = reused and self.kernel.is_convex() and settings.limit == inf
-        self.solvers: dict[Sequence[int], _Solver] = {}
-
-    def solver(self, groups: "Sequence[int]", copies: int = 1) -> _Solver:
-        """Return a solver whose multipliers are the rows of these groups, so many times over."""
-        if groups in self.solvers:
-            return self.solvers[groups]
-        places: list[int] = []
-        start = 0
-        for g in groups:
-            places += [start + place for place in self.places[g]]
-            start += len(self.cache.groups[g].points)
-        places *= copies
-        keeper: _Keeper
-        if self.kernel.is_dot_product and _keeps_w_in_training(start, self.filled):
-            keeper = _WeightKeeper(self.cache, groups, places, self.scaling.width)
-        else:
-            keeper = _StripKeeper(self.cache, groups, places)
-        solver = _Solver(keeper, self.cache.budget)
-        if self.resume:
-            self.solvers[groups] = solver
-        return solver
-
-    def done_with(self, a: int, b: int) -> None:
-        """Free the kernel values that only this pair's machine needed."""
-        if not self.reused:
-            self.cache.drop_between(a, b)
-
-
-def _distinct(points: "list[_Point]", storage: "type[_Points]") -> "tuple[_Points, list[int]]":
-    """Return the points without their duplicates, which would repeat kernel values, and where each has gone."""
-    distinct: list[_Point] = []
-    places = []
-    seen: dict[object, int] = {}
-    for x in points:
-        place = seen.setdefault(storage.key(x), len(distinct))
-        if place == len(distinct):
-            distinct.append(x)
-        places.append(place)
-    return storage(distinct), places
-
-
-class _Trained:
-    """One machine as training leaves it. Its terms are (position of a row in the examples, coefficient)."""
-
-    def __init__(self, solution: _Solution, rows: "list[int]") -> None:
-        self.terms = [(i, beta) for i, beta in zip(rows, solution.beta) if beta]
-        self.bias = solution.bias
-        self.sigmoid: _Floats | None = None
-        self.steps = solution.steps
-        self.gap = solution.gap
-        self.delicate = solution.delicate
-
-
-def _weight_vectors(
-    scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]", careful: bool
-) -> "Iterator[_Terms]":
-    """Yield each linear machine's w, as its entries that are not 0."""
-    storage = _storage(_Linear(1.0, 1, 0.0), scaling.filled(vectors), scaling.width, polar=False)
-    points = storage([scaling.point(row, storage) for row in vectors])
-    for machine in machines:
-        if careful:
-            w = _careful_sum(points, machine.terms, scaling.width)
-        else:
-            w = points.add_to([0.0] * scaling.width, machine.terms)
-        yield _terms(w)
-
-
-def _with_weight_vectors(
-    scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]", delicate: bool
-) -> "list[_Machine]":
-    """Give linear machines their weight vectors, if those pay, or if the terms are too delicate to sum for each row."""
-    if not kernel.is_dot_product:
-        return machines
-    if not (delicate or _keeps_w_in_scoring(machines, len(vectors), scaling.filled(vectors), scaling.width)):
-        return machines
-    ws = _weight_vectors(scaling, vectors, machines, delicate)
-    return [_Machine(machine.terms, machine.bias, machine.sigmoid, w) for machine, w in zip(machines, ws)]
-
-
-def _gather(training: _Training, trained: "list[_Trained]") -> "tuple[list[int], list[_Row], list[_Machine]]":
-    """Return the positions of the rows that these machines use, those rows, and machines that go by them."""
-    used = {i for machine in trained for i, _ in machine.terms}
-    support = [i for group in training.groups for i in group if i in used]
-    position = {i: j for j, i in enumerate(support)}
-    vectors = [training.examples.rows[i] for i in support]
-    machines = [_Machine([(position[i], beta) for i, beta in one.terms], one.bias, one.sigmoid) for one in trained]
-    delicate = any(one.delicate for one in trained)
-    return support, vectors, _with_weight_vectors(training.scaling, training.kernel, vectors, machines, delicate)
-
-
-class _Scorer:
-    """Works out a row's kernel values, once for all the machines. Its own `machines` then score by them.
-
-    A weight vector is just one more kind of vector, whose machine has a single term.
-    """
-
-    def __init__(self, scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]") -> None:
-        self.scaling = scaling
-        self.kernel = kernel
-        ws = [machine.w for machine in machines if machine.w is not None]
-        # By directions, a huge value in a column that w ignores would drown the other columns.
-        self.storage = _storage(kernel, scaling.filled(vectors), scaling.width, polar=not ws)
-        if ws:
-            points = [self.storage.point_from(dict(w), scaling.width) for w in ws]
-            machines = [_Machine([(j, 1.0)], machine.bias, machine.sigmoid) for j, machine in enumerate(machines)]
-        else:
-            points = [scaling.point(row, self.storage) for row in vectors]
-        self.points = self.storage(points)
-        self.machines = machines
-
-    def values(self, row: "_Row") -> "_Floats":
-        return self.kernel.values(self.scaling.point(row, self.storage), self.points)
-
-
-class _Task:
-    """What one kind of model does with its settings: reads y, trains its machines, and makes answers of scores.
-
-    A subclass must have `train`, `answer` and `score_unit`, and for tune also `merit`.
-    """
-
-    name = ""  # in a model file
-    has_classes = False
-    needs_origin = False  # whether its machine measures from the origin, which centring would hide
-
-    def __init__(self, settings: _Settings) -> None:
-        self.settings = settings
-
-    def read_y(self, y: "Any") -> "_Answers | None":
-        """Return y, checked, or None if this task has no use for it."""
-        return None
-
-    def unwanted(self, y: "_Answers") -> "list[int]":
-        """Return the positions of the rows that the settings give no weight."""
-        return []
-
-    def classes(self, y: "_Answers") -> "list[_Label]":
-        return []
-
-    def groups(self, y: "_Answers") -> "list[list[int]]":
-        return [list(range(len(y)))]
-
-    def weights(self, examples: _Examples) -> "_Floats":
-        return examples.weights
-
-    def cures(self, kernel: _Kernel) -> "list[str]":
-        """Return the ways to make this task's numbers smaller, the likeliest first."""
-        cures = []
-        if kernel.grows and not self.settings.scale:
-            cures.append("scale=True")
-        if isinstance(kernel, _Polynomial):
-            cures.append("a smaller degree or gamma")
-        if "C" in self.settings.parameters:
-            cures.append("a smaller C")
-        return cures
-
-    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
-        raise NotImplementedError
-
-    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
-        """Return the prediction for the row that has these kernel values."""
-        raise NotImplementedError
-
-    def merit(self, true: "_Answers", predicted: "_Answers", weights: "_Floats") -> float:
-        """Return how good these predictions are. Higher is better."""
-        raise NotImplementedError
-
-    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
-        """Return the size of a score that matters, for judging whether narrow floats can hold a model."""
-        raise NotImplementedError
-
-    def read(self, X: "_Rows", y: "Any", sample_weight: "_Weights") -> _Examples:
-        """Check the arguments of fit. Rows of zero weight are dropped unread."""
-        answers = self.read_y(y)
-        weights = _read_weights(sample_weight)
-        dropped = {i for i, weight in enumerate(weights or ()) if not weight}
-        dropped.update(self.unwanted(answers or []))
-        rows, names = _read_training_rows(X, dropped, self.settings.takes_any_rows())
-        answers = _one_a_row(answers, "y", len(rows))
-        weights = _one_a_row(weights, "sample_weight", len(rows))
-        return self.examples(rows, names, answers, weights, [i for i in range(len(rows)) if i not in dropped])
-
-    def examples(
-        self, rows: "list[Any]", names: "list[_Name] | None", y: "_Answers", weights: "_Floats", numbers: "list[int]"
-    ) -> _Examples:
-        """Gather the rows that have these numbers, once they are known to be alike."""
-        y = [y[i] for i in numbers]
-        self.check_y(y)
-        schema = self.schema([rows[i] for i in numbers], names)
-        arranged = [schema.arrange(rows[i], i) for i in numbers]
-        return _Examples(schema, arranged, y, [weights[i] for i in numbers], numbers)
-
-    def check_y(self, y: "_Answers") -> None:
-        """Refuse answers that cannot be learned."""
-
-    def schema(self, rows: "list[Any]", names: "list[_Name] | None") -> _Schema:
-        if self.settings.takes_any_rows():
-            return _Schema(names, 0)
-        schema = _find_schema(rows, names)
-        if not schema.width:
-            raise ValueError("X has no features: its first row is empty")
-        if callable(self.settings.kernel) and schema.form != _Lists.form:
-            raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
-        return schema
-
-    def prepare(self, examples: _Examples, reused: bool = False) -> _Training:
-        """Make the points. They are centred where that changes no machine, or where scale=True asks and may."""
-        kernel = self.settings.make_kernel(1.0)
-        if kernel.ignores_origin:
-            centre = True
-        elif self.needs_origin:
-            centre = False
-        else:  # The bias makes up for moving a linear machine's points.
-            centre = self.settings.scale or kernel.is_dot_product
-        return _Training(self.settings, examples, self.groups(examples.y), centre, reused)
-
-    def effort(self, training: _Training, progress: _Progress) -> _Effort:
-        return _Effort(self.settings.tol, self.settings.limit, progress.report, self.cures(training.kernel))
-
-
-class _Classification(_Task):
-    name = "SVC"
-    has_classes = True
-
-    def read_y(self, y: "Any") -> "_Answers":
-        return _read_labels(y, "y")
-
-    def unwanted(self, y: "_Answers") -> "list[int]":
-        factors = self.settings.class_weight
-        if not isinstance(factors, dict):
-            return []
-        known = set(y)
-        for label in factors:
-            if label not in known:
-                raise ValueError(f"class_weight has the key {label!r}, but y has {_show(sorted(known))}")
-        return [i for i, label in enumerate(y) if factors.get(label) == 0]
-
-    def check_y(self, y: "_Answers") -> None:
-        classes = self.classes(y)
-        if len(classes) < 2:
-            raise ValueError(f"y needs two classes of non-zero weight, but has {classes}; see OneClassSVM")
-        if len(classes) > _MOST_CLASSES:
-            raise ValueError(f"y has {len(classes)} classes, over the limit of {_MOST_CLASSES}; for numbers, use SVR")
-
-    def classes(self, y: "_Answers") -> "list[_Label]":
-        return sorted(set(y))
-
-    def groups(self, y: "_Answers") -> "list[list[int]]":
-        groups: dict[_Label, list[int]] = {}
-        for i, label in enumerate(y):
-            groups.setdefault(label, []).append(i)
-        return [groups[label] for label in self.classes(y)]
-
-    def weights(self, examples: _Examples) -> "_Floats":
-        """Multiply the rows' weights by their classes' weights."""
-        factors = self.settings.class_weight
-        if factors is None:
-            return examples.weights
-        if isinstance(factors, str):  # "balanced"
-            groups = self.groups(examples.y)
-            mean = len(examples.y) / len(groups)
-            factors = {examples.y[group[0]]: mean / len(group) for group in groups}
-        return [weight * factors.get(label, 1.0) for label, weight in zip(examples.y, examples.weights)]
-
-    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
-        settings = self.settings
-        groups = training.groups
-        weights = self.weights(training.examples)
-        effort = self.effort(training, progress)
-        machines = []
-        evidence = []
-        for a, b in _pairs(len(groups)):
-            rows = groups[a] + groups[b]
-            y = [-1.0] * len(groups[a]) + [1.0] * len(groups[b])
-            bounds = [settings.C * weights[i] for i in rows]
-            solver = training.solver((a, b))
-            solution = _classify(solver, y, bounds, effort)
-            machines.append(_Trained(solution, rows))
-            if settings.probability:
-                evidence.append(_hold_out(solver, solution, y, bounds, effort, settings.deal))
-            training.done_with(a, b)
-            progress.advance(solution.steps)
-        for machine, sigmoid in zip(machines, _calibrate(evidence)):
-            machine.sigmoid = sigmoid
-        return machines
-
-    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
-        if self.settings.probability:
-            chances = _probabilities(machines, values, len(classes))
-            return classes[chances.index(max(chances))]
-        if len(classes) == 2:
-            return classes[1] if machines[0].score(values) >= 0 else classes[0]
-        return classes[_winner(machines, values, len(classes))]
-
-    def merit(self, true: "_Answers", predicted: "_Answers", weights: "_Floats") -> float:
-        """Accuracy: the share of the weight that is predicted rightly."""
-        if isinstance(true[0], str) != isinstance(predicted[0], str):
-            raise TypeError(f"y[0] is {_show(true[0])}, but the classes are labels such as {_show(predicted[0])}")
-        return sum([weight for weight, t, p in zip(weights, true, predicted) if t == p]) / sum(weights)
-
-    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
-        return 1.0  # the margin
-
-
-class _Regression(_Task):
-    name = "SVR"
-
-    def read_y(self, y: "Any") -> "_Answers":
-        return list(_reals(_read_column(y, "y"), "y"))
-
-    def cures(self, kernel: _Kernel) -> "list[str]":
-        cures = super().cures(kernel)
-        if "scale=True" in cures or self.settings.scale or self.settings.takes_any_rows():
-            return cures
-        return ["scale=True"] + cures  # It scales the targets too, whatever the kernel.
-
-    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
-        settings = self.settings
-        y = training.examples.y
-        spread = _moments(y)[1] or 1.0
-        factor = 1.0
-        if settings.scale:  # Scaling C and epsilon does what scaling y would.
-            factor = spread
-        bounds = [settings.C * factor * weight for weight in training.examples.weights]
-        effort = self.effort(training, progress)
-        solution = _regress(
-            training.solver((0,), copies=2), y, bounds, settings.epsilon * factor, min(factor, spread), effort
-        )
-        progress.advance(solution.steps)
-        return [_Trained(solution, training.groups[0])]
-
-    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
-        return machines[0].score(values)
-
-    def merit(self, true: "_Answers", predicted: "_Answers", weights: "_Floats") -> float:
-        """R squared: the share of y's variance that the predictions account for."""
-        mean = true[0] + _dot(weights, [t - true[0] for t in true]) / sum(weights)  # exact if y is constant
-        missed = _dot(weights, [(t - p) * (t - p) for t, p in zip(true, predicted)])
-        variance = _dot(weights, [(t - mean) * (t - mean) for t in true])
-        if not missed:
-            return 1.0
-        if not variance:
-            return 0.0
-        return 1 - missed / variance
-
-    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
-        _, spread = _moments([scorer.machines[0].score(scorer.values(row)) for row in _sample(vectors)])
-        return spread
-
-
-class _Novelty(_Task):
-    name = "OneClassSVM"
-    needs_origin = True
-
-    def train(self, training: _Training, progress: _Progress) -> "list[_Trained]":
-        effort = self.effort(training, progress)
-        solution = _enclose(training.solver((0,)), training.examples.weights, self.settings.nu, effort)
-        progress.advance(solution.steps)
-        return [_Trained(solution, training.groups[0])]
-
-    def answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> int:
-        return 1 if machines[0].score(values) >= 0 else -1
-
-    def score_unit(self, scorer: _Scorer, vectors: "list[_Row]") -> float:
-        return abs(scorer.machines[0].bias)  # the sums on the boundary
-
-
-class _Summary:
-    """How a fit went. Scoring needs none of it."""
-
-    def __init__(
-        self, support: "list[int] | None", steps: int, gap: float, converged: bool, cv_results: "_Results"
-    ) -> None:
-        self.support = support  # the vectors' row numbers in X, or None if they are not rows of X
-        self.steps = steps
-        self.gap = gap
-        self.converged = converged
-        self.cv_results = cv_results
-
-
-class _Fitted:
-    """All that a fit has learned. _fit and a model file both make one, and nothing changes it afterwards."""
-
-    def __init__(
-        self,
-        task: _Task,
-        schema: _Schema,
-        scaling: _Scaling,
-        kernel: _Kernel,
-        classes: "list[_Label]",
-        vectors: "list[_Row]",
-        machines: "list[_Machine]",
-        summary: _Summary,
-    ) -> None:
-        self.task = task
-        self.schema = schema
-        self.scaling = scaling
-        self.kernel = kernel
-        self.classes = classes
-        self.vectors = vectors
-        self.machines = machines
-        self.summary = summary
-        self.scorer = _Scorer(scaling, kernel, vectors, machines)
-
-    def apply(self, X: "_Rows", result: "Callable[[list[_Label], list[_Machine], _Floats], _T]") -> "list[_T]":
-        """Return result(classes, machines, kernel values) for each row of X."""
-        scorer = self.scorer
-        results: list[_T] = []
-        try:
-            for row in self.schema.read(X):
-                results.append(result(self.classes, scorer.machines, scorer.values(row)))
-        except _Unsolvable:
-            pass
-        else:
-            return results
-        raise ValueError(f"X[{len(results)}] is so far from the training rows that its score overflows")
-
-
-def _fit(task: _Task, examples: _Examples, verbose: "_Verbose", cv_results: "_Results") -> _Fitted:
-    """Train all of a model's machines, and gather what is needed to score new rows."""
-    training = task.prepare(examples)
-    progress = _Progress(verbose, _pair_count(len(training.groups)) or 1)
-    trained = task.train(training, progress)
-    gap = max([machine.gap for machine in trained])
-    steps = sum([machine.steps for machine in trained])
-    progress.report(0, gap)
-    support, vectors, machines = _gather(training, trained)
-    summary = _Summary([examples.numbers[i] for i in support], steps, gap, gap <= task.settings.tol, cv_results)
-    classes = task.classes(examples.y)
-    return _Fitted(task, examples.schema, training.scaling, training.kernel, classes, vectors, machines, summary)
-
-
-# ==================================================================================================
-# 11. Model files
-# ==================================================================================================
-# A new field lives in _Fitted, or in _Summary if scoring has no need of it. It has a line in _write_document,
-# one in _read_document by way of _optional, so that older files still open, and a place in the docstring of loads.
-
-_FORMAT = "smo-svm"
-_VERSION = 1  # It rises only where an older reader would misread a file.
-_MOST_BYTES = 2**30  # Parsing more would take over ten times as much memory.
-_MOST_DEPTH = 32  # of lists and dicts in one another; a small Python has little room for recursion
-_MOST_ERROR = 0.01  # With narrow floats, a score that may be off by this share of its unit is refused.
-_NUMBER = (int, float)
-_NULL = (type(None),)
-
-
-def _check_size(size: int) -> None:
-    if size > _MOST_BYTES:
-        raise ValueError(f"the model takes {size} bytes, over the limit of {_MOST_BYTES}")
-
-
-def _flaw(value: "Any", depth: int = 0) -> str:
-    """Say where a value holds something that JSON would not keep, or return "" if nowhere."""
-    kind = type(value)
-    if kind is list:
-        items = enumerate(value)
-    elif kind is dict and set(map(type, value)) <= {str}:
-        items = value.items()
-    elif kind in (str, int, bool, type(None)) or (kind is float and isfinite(value)):
-        return ""
+    if getattr(model, "_TYPE", "") not in ("SVC", "SVR"):
+        raise TypeError(f"tune needs smo's own SVC or SVR, whose answers it can score, not {_show(model)}")
+    if not (score is None or callable(score)):
+        raise TypeError(f"score is {_show(score)}; it must be a function of the true and the predicted values")
+    settings = model._settings()
+    verbose = _checked("verbose", model.verbose)
+    examples = settings._read(X, y, sample_weight, groups)
+    count = len(set(examples.groups or examples.numbers))
+    counted = "groups" if examples.groups else "rows"
+    _demand(_plain(folds) in range(2, count + 1), "folds", folds, f"from 2 to the number of {counted}, {count}")
+    _, gammas = _learn_scaling(examples, settings.scale, True)
+    if grid is None:
+        candidates = _default_candidates(settings, examples, gammas["scale"])
     else:
-        return f" is {_show(value)}"
-    if depth > _MOST_DEPTH:
-        return " is nested too deeply"
-    for key, item in items:
-        flaw = _flaw(item, depth + 1)
-        if flaw:
-            return f"[{_show(key)}]{flaw}"
-    return ""
+        candidates = _candidates(grid, settings)
+    variants = [_variant(settings, candidate, examples) for candidate in candidates]
+
+    outcomes = _cross_validate(variants, examples, _deal(examples, settings, int(folds)), verbose, map)
+    merits = [_held_out_merit(settings, examples, outcome, score) for outcome in outcomes]
+    order = sorted(range(len(variants)), key=lambda k: _rank(merits[k], variants[k], gammas) + (k,))
+    first = order[0]
+    if merits[first] is None:
+        raise ValueError(f"no point of the grid could be solved: {outcomes[first]}")
+    best = type(model)(**model.get_params()).set_params(**candidates[first])
+    best.metadata = dict(model.metadata)
+    best._fitted = variants[first]._fit(examples, verbose)
+    best._fitted.cv_results = [(candidates[k], merits[k]) for k in order]
+    return best
 
 
-def _document_flaw(document: "_Record") -> str:
-    """Return _flaw of a model's document. Its long lists of numbers have faster checks of their own."""
-    numeric = ["machines"]
-    if document.get("form") != _Schema.form:
-        numeric.append("vectors")
-    return _flaw({key: value for key, value in document.items() if key not in numeric})
+def _candidates(grid: "Mapping[str, Iterable[Any]]", settings: _Model) -> "list[_Record]":
+    """Return every combination of a grid's values."""
+    if not hasattr(grid, "items"):
+        raise TypeError(f"grid is {_show(grid)}; it must be a dict of lists")
+    tunable = [name for name in settings._PARAMETERS if name != "verbose"]
+    candidates: list[_Record] = [{}]
+    for name in sorted(grid):
+        if name not in tunable:
+            raise ValueError(f"the model has no parameter {name!r} to tune; it has {' '.join(tunable)}")
+        values = [_checked(name, value) for value in _iterate(grid[name], f"grid[{name!r}]")]
+        if not values:
+            raise ValueError(f"grid[{name!r}] has no values")
+        candidates = [dict(candidate, **{name: value}) for candidate in candidates for value in values]
+    return candidates
 
 
-def _write_document(fitted: _Fitted, metadata: "_Record") -> "_Record":
-    schema = fitted.schema
-    summary = fitted.summary
-    document = {
-        "format": _FORMAT,
-        "version": _VERSION,
-        "type": fitted.task.name,
-        "parameters": _write_parameters(fitted.task.settings.parameters),
-        "gamma": fitted.kernel.gamma,
-        "form": schema.form,
-        "names": schema.names,
-        "shift": fitted.scaling.shift,
-        "divisor": fitted.scaling.divisor,
-        "classes": fitted.classes,
-        "vectors": [_write_vector(schema, row) for row in fitted.vectors],
-        "support": summary.support,
-        "machines": [_write_machine(machine) for machine in fitted.machines],
-        "steps": summary.steps,
-        "gap": summary.gap if isfinite(summary.gap) else None,
-        "converged": summary.converged,
-        "cv_results": [[_write_parameters(candidate), merit] for candidate, merit in summary.cv_results],
-    }
-    if isinstance(schema, _Dicts) and schema.required is not None:
-        document["required"] = [schema.columns[name] for name in schema.required]
-    if metadata:
-        document["metadata"] = metadata
-    return document
+def _default_candidates(settings: _Model, examples: "_Examples", gamma: float) -> "list[_Record]":
+    """Return a grid around the values that suit the data's units, and the model's own settings."""
+    own = settings.get_params()
+    units = {"C": 1.0, "gamma": gamma}
+    grid = {}
+    if isinstance(settings, SVR) and not settings.scale:  # C and epsilon are then in y's units.
+        units["C"] = _moments(examples.y)[1] or 1.0
+        if own.get("epsilon") == _USUAL_EPSILON:
+            grid["epsilon"] = [_USUAL_EPSILON * units["C"]]
+    if settings.kernel == "linear":  # It has no gamma to absorb the features' units, so C must.
+        units["C"] *= gamma
+    for name, (first, last) in _grid_powers(settings.kernel).items():
+        if name in own:
+            grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
+    candidates = _candidates(grid, settings)
+    untuned = {name: own[name] for name in grid}
+    if untuned not in candidates:
+        candidates.append(untuned)
+    return candidates
 
 
-def _write_parameters(parameters: "_Record") -> "_Record":
-    written: _Record = {}
-    for name, value in parameters.items():
-        if isinstance(value, dict):  # class_weight, whose keys JSON would turn into text
-            written[name] = [[label, value[label]] for label in sorted(value)]
-        elif callable(value):
-            written[name] = None
-        elif (name, value) != ("random_state", None):  # Left out, it does not trouble an older reader.
-            written[name] = value
-    return written
+def _grid_powers(kernel: "str | _Function") -> "dict[str, tuple[int, int]]":
+    if kernel == "linear" or callable(kernel):
+        return _POWERS_WITHOUT_GAMMA
+    return _RBF_POWERS if kernel == "rbf" else _OTHER_POWERS
 
 
-def _write_vector(schema: _Schema, row: "Any") -> "Any":
-    if schema.form == _Dicts.form:
-        return sorted(row.items())
-    if schema.form == _Table.form:
-        return list(enumerate(row))
-    return row
-
-
-def _write_machine(machine: _Machine) -> "_Record":
-    record: _Record = {"terms": machine.terms, "bias": machine.bias, "sigmoid": machine.sigmoid}
-    if machine.w is not None:
-        record["weights"] = machine.w
-    return record
-
-
-def _write_json(document: "_Record") -> str:
-    flaw = _document_flaw(document)
-    if flaw:
-        raise ValueError(f"model{flaw}, which JSON would change; use lists, dicts with str keys, strings and numbers")
-    # MicroPython always writes plain UTF-8, and misreads the escapes for characters such as emoji.
-    if _MICROPYTHON:
-        return json.dumps(document, separators=(",", ":"))
-    return json.dumps(document, separators=(",", ":"), ensure_ascii=False)
-
-
-def _write_file(path: "_Path", text: str) -> None:
-    """Write beside the file and then rename, so that it is always the old one or the new one, whole."""
-    data = text.encode("utf-8", "backslashreplace")  # For a lone surrogate, that gives JSON's own escape.
-    _check_size(len(data))
-    target, mode = _destination(path)
-    if not target:
-        with open(path, "wb") as file:
-            file.write(data)
-        return
-    folder = target[: max(target.rfind("/"), target.rfind(os.sep)) + 1]
-    temporary = f"{folder}.smo-{int.from_bytes(os.urandom(4), 'big'):08x}.tmp"
-    file = open(temporary, "wb")
-    try:
-        with file:
-            if mode is not None:
-                os.chmod(temporary, mode)
-            file.write(data)
-            file.flush()
-            if not _MICROPYTHON:
-                os.fsync(file.fileno())
-        getattr(os, "replace", os.rename)(temporary, target)
-    except BaseException:
-        os.remove(temporary)
-        raise
-
-
-def _destination(path: "_Path") -> "tuple[str, int | None]":
-    """Return the file that a path leads to, and its permissions if it exists.
-
-    The name is "" where there can be no such file, as with a pipe or a missing folder. That is for `open` to settle.
-    """
-    if _MICROPYTHON:  # It has no links and no permissions.
-        return str(path), None
-    target = os.fsdecode(os.path.realpath(path))
-    if os.path.isfile(path):
-        open(path, "ab").close()  # A rename would replace even a read-only file.
-        return target, os.stat(path).st_mode
-    if os.path.exists(path) or not os.path.isdir(os.path.dirname(target)):
-        return "", None
-    return target, None
-
-
-def _require(good: bool, message: str) -> None:
-    if not good:
-        raise ValueError(message)
-
-
-def _field(record: "Any", key: str, kinds: "tuple[type, ...]") -> "Any":
-    if type(record) is not dict or key not in record:
-        raise ValueError(f'"{key}" is missing')
-    if type(record[key]) not in kinds:
-        raise ValueError(f'"{key}" cannot be {_show(record[key])}')
-    return record[key]
-
-
-def _optional(record: "_Record", key: str, kind: type) -> "Any":
-    if key not in record:
-        return None
-    return _field(record, key, (kind,))
-
-
-def _read_numbers(values: "Any", name: str, count: int) -> "tuple[float, ...]":
-    if type(values) is list and len(values) == count:
-        kinds = set(map(type, values))
-        if kinds == {float} and isfinite(sum(values)):  # as we write them, with nothing to convert
-            return tuple(values)
-        if kinds <= set(_NUMBER):
-            return _reals(values, name)
-    raise ValueError(f"{name} must be a list of {count} numbers")
-
-
-def _check_positions(positions: "Sequence[Any]", name: str, limit: float) -> None:
-    """Insist on distinct whole numbers, from 0 to below the limit."""
-    for k in positions:
-        if not (type(k) is int and 0 <= k < limit):
-            raise ValueError(f"{name} has {_show(k)}, which is not a position below {limit}")
-    _require(len(set(positions)) == len(positions), f"{name} has a position twice")
-
-
-def _read_pairs(pairs: "Any", name: str) -> "Any":
-    good = type(pairs) is list and all([type(pair) is list and len(pair) == 2 for pair in pairs])
-    _require(good, f"{name} must be a list of pairs")
-    return pairs
-
-
-def _read_terms(pairs: "Any", name: str, limit: int) -> "_Terms":
-    """Return pairs of a position and a number. A model has very many, so they are checked where they lie."""
-    _require(type(pairs) is list, f"{name} must be a list of pairs")
-    for pair in pairs:
-        if not (type(pair) is list and len(pair) == 2 and type(pair[0]) is int and 0 <= pair[0] < limit):
-            raise ValueError(f"{name} has {_show(pair)}, which is not a position below {limit} and a number")
-    values = dict(pairs)
-    _require(len(values) == len(pairs), f"{name} has a position twice")
-    _read_numbers(list(values.values()), f"the values in {name}", len(values))
-    return pairs  # type: ignore[no-any-return]
-
-
-def _read_header(document: "Any") -> str:
-    """Check that a document is a model of a format that we know, and return its type."""
-    _require(type(document) is dict and document.get("format") == _FORMAT, f'its "format" is not "{_FORMAT}"')
-    version = _field(document, "version", (int,))
-    _require(version == _VERSION, f"it is in format {version}, and this smo.py reads {_VERSION}; get a newer smo.py")
-    flaw = _document_flaw(document)
-    _require(not flaw, f"model{flaw}")
-    return str(_field(document, "type", (str,)))
-
-
-def _read_parameters(written: "Any", function: "_Function | None") -> "_Record":
-    _require(type(written) is dict and "verbose" not in written, "parameters must be an object, without verbose")
-    parameters = dict(written)
-    if parameters.get("kernel", "") is None:
-        parameters["kernel"] = function
-    if type(parameters.get("class_weight")) is list:
-        pairs = _read_pairs(parameters["class_weight"], "class_weight")
-        parameters["class_weight"] = {label: weight for label, weight in pairs}
-    return parameters
-
-
-def _read_document(document: "_Record", task: _Task, function: "_Function | None") -> _Fitted:
-    settings = task.settings
-    schema = _read_schema(document, settings.takes_any_rows())
-    scaling = _read_scaling(document, schema)
-    kernel = settings.make_kernel(float(_checked("gamma", _field(document, "gamma", _NUMBER))))
-    classes = _read_classes(document, task.has_classes)
-    written = _field(document, "vectors", (list,))
-    vectors = [_read_vector(schema, row, f'"vectors"[{j}]') for j, row in enumerate(written)]
-    summary = _read_summary(document, len(vectors), function)
-
-    records = _field(document, "machines", (list,))
-    count = _pair_count(len(classes)) or 1
-    _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
-    machines = [_read_machine(record, len(vectors), schema.width, settings.probability) for record in records]
-    carried = len([machine for machine in machines if machine.w is not None])
-    _require(carried == 0 or (carried == count and kernel.is_dot_product), '"weights" must be in all linear machines')
-    if not carried:
-        machines = _with_weight_vectors(scaling, kernel, vectors, machines, False)
-
-    fitted = _Fitted(task, schema, scaling, kernel, classes, vectors, machines, summary)
-    if _NARROW_FLOATS and schema.width:
-        _check_precision(fitted, carried > 0)
-    return fitted
-
-
-def _read_schema(document: "_Record", any_rows: bool) -> _Schema:
-    form = _field(document, "form", (str,))
-    names = _field(document, "names", (list,) + _NULL)
-    width = len(_field(document, "shift", (list,)))
-    _require(set(map(type, names or ())) <= {str, int}, '"names" must hold strings and integers')
-    _require(any_rows == (form == _Schema.form), f'"form" cannot be {_show(form)} with this kernel')
-    _require(any_rows == (width == 0), '"shift" must be empty for the form "any", and only then')
-    if form in (_Dicts.form, _Table.form):
-        return _read_dict_schema(document, names or [], width)
-    names = names and [str(name) for name in names]
-    if any_rows:
-        return _Schema(names, 0)
-    _require(form == _Lists.form, f'"form" cannot be {_show(form)}')
-    _require(names is None or len(names) == width, f'"names" must be {width} names')
-    return _Lists(names, width)
-
-
-def _read_dict_schema(document: "_Record", names: "list[_Name]", width: int) -> _Schema:
-    _require(len(names) == len(set(names)) == width, f'"names" must be {width} distinct names')
-    if document["form"] == _Table.form:
-        return _Table([str(name) for name in names], width)
-    required = _optional(document, "required", list)
-    _check_positions(required or [], '"required"', width)
-    return _Dicts(names, required and [names[k] for k in required])
-
-
-def _read_scaling(document: "_Record", schema: _Schema) -> _Scaling:
-    shift = _read_numbers(document["shift"], '"shift"', schema.width)
-    divisor = _read_numbers(document.get("divisor"), '"divisor"', schema.width)
-    _require(min(divisor, default=1.0) > 0, '"divisor" must hold numbers above 0')
-    return _Scaling(schema, list(shift), list(divisor))
-
-
-def _read_classes(document: "_Record", has_classes: bool) -> "list[_Label]":
-    classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
-    if has_classes:
-        _require(2 <= len(classes) <= _MOST_CLASSES, f'"classes" must have from 2 to {_MOST_CLASSES} labels')
-    else:
-        _require(not classes, '"classes" must be empty for this type')
-    _require(all([a < b for a, b in zip(classes, classes[1:])]), '"classes" must be in ascending order')
-    return classes
-
-
-def _read_vector(schema: _Schema, written: "Any", name: str) -> "Any":
-    if schema.form == _Schema.form:
-        return written
-    if schema.form == _Lists.form:
-        return _read_numbers(written, name, schema.width)
-    entries = dict(_read_terms(written, name, schema.width))
-    if schema.form == _Table.form:
-        return tuple([entries.get(k, 0.0) for k in range(schema.width)])
-    return entries
-
-
-def _read_machine(record: "Any", vectors: int, width: int, calibrated: bool) -> _Machine:
-    terms = _read_terms(_field(record, "terms", (list,)), '"terms"', vectors)
-    bias = _real(_field(record, "bias", _NUMBER), '"bias"')
-    if calibrated:
-        sigmoid = list(_read_numbers(_field(record, "sigmoid", (list,)), '"sigmoid"', 2))
-    else:
-        sigmoid = _field(record, "sigmoid", _NULL)
-    if "weights" not in record:
-        return _Machine(terms, bias, sigmoid)
-    return _Machine(terms, bias, sigmoid, _read_terms(record["weights"], '"weights"', width))
-
-
-def _read_summary(document: "_Record", vectors: int, function: "_Function | None") -> _Summary:
-    support = _field(document, "support", (list,) + _NULL)
-    if support is not None:
-        _require(len(support) == vectors, f'"support" must be {vectors} row numbers')
-        _check_positions(support, '"support"', inf)
-    steps = _field(document, "steps", (int,))
-    gap = _field(document, "gap", _NUMBER + _NULL)
-    gap = math.nan if gap is None else _real(gap, '"gap"')
-    _require(not (steps < 0 or gap < 0), '"steps" and "gap" must not be negative')
-    cv_results = []
-    for candidate, merit in _read_pairs(_field(document, "cv_results", (list,)), '"cv_results"'):
-        if merit is not None:
-            merit = _real(merit, 'a score in "cv_results"')
-        cv_results.append((_read_parameters(candidate, function), merit))
-    return _Summary(support, steps, gap, _field(document, "converged", (bool,)), cv_results)
-
-
-def _check_precision(fitted: _Fitted, carried: bool) -> None:
-    """Refuse a model whose scores would be wrong in this Python's narrow floats.
-
-    Digits are lost in two places: where a row's values are large beside their differences, and
-    where the terms cancel. Weight vectors that the file carried have no terms to cancel.
-    """
-    scaling = fitted.scaling
-    sizes = [0.0] * scaling.width  # each column's largest magnitude before its shift
-    for k, values in enumerate(_columns(fitted.vectors, len(scaling.shift))):
-        sizes[k] = max(map(abs, values + [scaling.shift[k]])) / scaling.divisor[k]
-    allowed = _MOST_ERROR * fitted.task.score_unit(fitted.scorer, fitted.vectors)
-    diagonal = _diagonal(fitted)
-    for machine in fitted.machines:
-        error = _noise(machine.terms, diagonal)
-        if carried:
-            error = 0.0
-        if machine.w is None:
-            error *= 1 + sqrt(fitted.kernel.gamma * _dot(sizes, sizes))
-        else:
-            error += _EPS * sum([abs(value) * sizes[k] for k, value in machine.w])
-        if machine.terms and not error + _EPS * abs(machine.bias) <= allowed:
+def _variant(settings: _Model, candidate: "_Record", examples: "_Examples") -> _Model:
+    """Return a candidate's settings. The rows are read once, so refuse one that would have read them differently."""
+    variant = settings._settings(**candidate)
+    if callable(settings.kernel) != callable(variant.kernel) or settings._takes_any_rows() != variant._takes_any_rows():
+        raise ValueError("the grid cannot switch to or from a kernel function, or switch scale under one")
+    if "class_weight" in candidate:
+        before = getattr(settings, "class_weight", None)
+        labels = list(set(examples.y).union(before if isinstance(before, dict) else ()))  # the dropped ones too
+        if settings._unwanted(labels) != variant._unwanted(labels):
             raise ValueError(
-                f"this Python's 32-bit floats cannot hold its scores, which could be off by {error:.1g}; "
-                + _precision_cure(fitted, carried)
+                "a class_weight in the grid must be 0 for just the classes that the model's own is, "
+                "since every point is scored on the same rows"
             )
+    return variant
 
 
-def _diagonal(fitted: _Fitted) -> "_Floats":
-    """Return K(z, z) for each vector z, one at a time, to spare a small heap."""
-    points = (fitted.scaling.point(row, _Sparse) for row in fitted.vectors)
-    return [fitted.kernel.diagonal(_Sparse([z]))[0] for z in points]
+def _held_out_merit(settings: _Model, examples: "_Examples", outcome: "_Predictions", score: "Any") -> "float | None":
+    if isinstance(outcome, _Unsolvable):
+        return None
+    if score is not None:
+        return _real(score(examples.y[:], outcome), "the result of score")
+    measure = _accuracy if isinstance(settings, SVC) else _r_squared
+    return _real(measure(examples.y, outcome, settings._weights(examples)), "the score")
 
 
-def _precision_cure(fitted: _Fitted, carried: bool) -> str:
-    if fitted.machines[0].w is not None and not carried:
-        return "load and save it again on a Python with 64-bit floats, which adds its weights to the file"
-    return "train it again with " + " or ".join(fitted.task.cures(fitted.kernel) + ["large offsets taken off the data"])
+def _rank(merit: "float | None", settings: _Model, gammas: "_Record") -> "tuple[Any, ...]":
+    """Return a key that sorts the better candidate first, and on a tie the smoother."""
+    if merit is None:
+        return (inf,)
+    own = settings.get_params()
+    return -round(merit, _TIE_DIGITS), own.get("C", 0), gammas.get(own["gamma"], own["gamma"]), own["degree"]
 
 
-# ==================================================================================================
-# 12. Models
-# ==================================================================================================
-
-_MOST_ENTRIES = 50_000_000  # in dual_coef_ or coef_, which then take at least 400 MB
-
-
-class _Model:
-    """What the three models share: their parameters, and the one _Fitted that fit or load gives them."""
-
-    _TASK: "type[_Task]"
-    _PARAMETERS = "kernel gamma degree coef0 scale tol max_iter cache_size verbose".split()
-
-    def __init__(
-        self,
-        kernel: "str | _Function",
-        gamma: "str | float",
-        degree: int,
-        coef0: float,
-        scale: bool,
-        tol: float,
-        max_iter: int,
-        cache_size: float,
-        verbose: "_Verbose",
-    ) -> None:
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.scale = scale
-        self.tol = tol
-        self.max_iter = max_iter
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.metadata: _Record = {}  # JSON values of the caller's own, which are saved and loaded with the model
-        self._fitted: _Fitted | None = None
-
-    def get_params(self, deep: bool = True) -> "_Record":
-        """Return the constructor's arguments. `deep` is there for scikit-learn, and changes nothing."""
-        return {name: getattr(self, name) for name in self._PARAMETERS}
-
-    def set_params(self: "_M", **parameters: "Any") -> "_M":
-        """Change parameters for the next fit, and return the model."""
-        for name in parameters:
-            if name not in self._PARAMETERS:
-                raise ValueError(
-                    f"{type(self).__name__} has no parameter {name!r}; it has {' '.join(self._PARAMETERS)}"
-                )
-        for name, value in parameters.items():
-            setattr(self, name, value)
-        return self
-
-    def __repr__(self) -> str:
-        now = self.get_params()
-        defaults = _MODELS[self._TASK.name]().get_params()
-        changed = [f"{name}={now[name]!r}" for name in sorted(now) if repr(now[name]) != repr(defaults.get(name))]
-        return f"{type(self).__name__}({', '.join(changed)})"
-
-    def fit(self: "_M", X: "_Rows", y: "Iterable[Any] | None" = None, sample_weight: "_Weights" = None) -> "_M":
-        """Train on rows X and answers y, and return the model. A weight multiplies its row's bound."""
-        task = self._task()
-        verbose = _checked("verbose", self.verbose)
-        self._fitted = _fit(task, task.read(X, y, sample_weight), verbose, [])
-        return self
-
-    def dumps(self) -> str:
-        """Return the fitted model as JSON, in the format that `loads` describes."""
-        if not isinstance(self.metadata, dict):
-            raise TypeError(f"metadata is {_show(self.metadata)}; it must be a dict")
-        return _write_json(_write_document(self._require_fit(), dict(self.metadata)))
-
-    def save(self, path: "_Path") -> None:
-        """Write dumps() to a file. A failure leaves an earlier file whole."""
-        _write_file(path, self.dumps())
-
-    @classmethod
-    def load(cls: "type[_M]", path: "_Path", kernel: "_Function | None" = None) -> "_M":
-        """Read a model as the function `load` does, and insist that it is of this kind."""
-        model = load(path, kernel)
-        if model._TASK is not cls._TASK:
-            raise ValueError(f"{path!s} holds a model of the type {model._TASK.name}, not {cls._TASK.name}")
-        typed = cls(**model.get_params())
-        typed.metadata = model.metadata
-        typed._fitted = model._fitted
-        return typed
-
-    @property
-    def n_features_in_(self) -> int:
-        return self._attributes().schema.width
-
-    @property
-    def support_(self) -> "list[int]":
-        """The support vectors' row numbers in X."""
-        support = self._attributes().summary.support
-        if support is None:
-            raise AttributeError("this model's vectors are not training rows, so it has no support_ or n_support_")
-        return support[:]
-
-    @property
-    def n_support_(self) -> "list[int]":
-        """How many support vectors each class has. Without classes, it is one count of them all."""
-        fitted = self._attributes()
-        total = len(self.support_)
-        if not fitted.classes:
-            return [total]
-        return _count_by_class(fitted)
-
-    @property
-    def support_vectors_(self) -> "list[Any]":
-        """The rows that support_ numbers, unscaled."""
-        fitted = self._attributes()
-        return [fitted.schema.restore(row) for row in fitted.vectors]
-
-    @property
-    def dual_coef_(self) -> "_Matrix":
-        """Each machine's beta, lined up with support_vectors_."""
-        fitted = self._attributes()
-        _check_entries("dual_coef_", len(fitted.machines) * len(fitted.vectors))
-        return [_spread_out(machine.terms, len(fitted.vectors)) for machine in fitted.machines]
-
-    @property
-    def coef_(self) -> "list[Any]":
-        """Each linear machine's weight vector, in the caller's units: a list, or a dict for dict rows."""
-        fitted = self._attributes()
-        if not fitted.kernel.is_dot_product:
-            raise AttributeError('only a model with kernel="linear" has coef_')
-        return _coefficients(fitted)
-
-    @property
-    def intercept_(self) -> "_Floats":
-        """Each machine's bias. With the linear kernel, the score is coef_ . x + intercept_."""
-        fitted = self._attributes()
-        if not fitted.kernel.is_dot_product:
-            return [machine.bias for machine in fitted.machines]
-        at_origin = fitted.scorer.values({})
-        return [machine.score(at_origin) for machine in fitted.scorer.machines]
-
-    @property
-    def gamma_(self) -> float:
-        """The number that gamma came to."""
-        return self._attributes().kernel.gamma
-
-    @property
-    def n_iter_(self) -> int:
-        """Pair steps, over all the machines."""
-        return self._attributes().summary.steps
-
-    @property
-    def gap_(self) -> float:
-        """The largest KKT violation left in any machine."""
-        return self._attributes().summary.gap
-
-    @property
-    def converged_(self) -> bool:
-        """Whether gap_ is within tol."""
-        return self._attributes().summary.converged
-
-    @property
-    def cv_results_(self) -> "_Results":
-        """After tune, each candidate's parameters and score, the best first."""
-        return [(dict(candidate), merit) for candidate, merit in self._attributes().summary.cv_results]
-
-    def _task(self) -> _Task:
-        """Check the parameters, and return all that the code above needs to know of this model."""
-        return self._TASK(_Settings({name: getattr(self, name) for name in self._PARAMETERS if name != "verbose"}))
-
-    def _require_fit(self, error: "type[Exception]" = ValueError) -> _Fitted:
-        if self._fitted is None:
-            raise error(f"this {type(self).__name__} is not fitted yet; call fit first")
-        return self._fitted
-
-    def _attributes(self) -> _Fitted:
-        return self._require_fit(AttributeError)
-
-    def _predict(self, X: "_Rows") -> "list[Any]":
-        fitted = self._require_fit()
-        return fitted.apply(X, fitted.task.answer)
-
-    def _merit(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights") -> float:
-        task = self._require_fit().task
-        predicted = self._predict(X)
-        true = _one_a_row(task.read_y(y), "y", len(predicted))
-        weights = _one_a_row(_read_weights(sample_weight), "sample_weight", len(predicted))
-        return task.merit(true, predicted, weights)
+def _families(variants: "list[_Model]") -> "list[list[int]]":
+    """Gather the positions of settings that differ only in C, each family in order of C."""
+    parameters = [variant.get_params() for variant in variants]
+    Cs = [own.pop("C", 0) for own in parameters]
+    keys = [(repr(own), id(own["kernel"])) for own in parameters]  # Two kernel functions may look alike.
+    return [sorted(family, key=lambda k: Cs[k]) for family in _positions(keys).values()]
 
 
-def _check_entries(name: str, entries: float) -> None:
-    if entries > _MOST_ENTRIES:
-        raise ValueError(
-            f"{name} would have {entries:.0f} entries, over the limit of {_MOST_ENTRIES}; each machine's own "
-            'coefficients are its "terms" in json.loads(model.dumps())["machines"]'
-        )
+def _cross_validate(
+    variants: "list[_Model]",
+    examples: "_Examples",
+    folds: "list[int]",
+    verbose: "_Verbose",
+    map: "Callable[..., Iterable[Any]]",
+) -> "list[_Predictions]":
+    """Return each variant's held-out predictions, or the error that stopped it. A family and a fold make one job."""
+    hands = sorted(_positions(folds).values())
+    plan = [(family, held_out) for family in _families(variants) for held_out in hands]
+    jobs = [([variants[k] for k in family], examples, held_out) for family, held_out in plan]
+    outcomes: list[Any] = [[None] * len(folds) for _ in variants]
+    progress = {"done": 0, "total": len(variants) * len(hands)}
+    _report(verbose, dict(progress), "{done} of {total} fits")
+    for (family, held_out), parts in zip(plan, map(_run_job, jobs)):
+        for k, part in zip(family, parts):
+            _fill_in(outcomes, k, held_out, part)
+        progress["done"] += len(family)
+        _report(verbose, dict(progress), "{done} of {total} fits")
+    return outcomes
 
 
-def _count_by_class(fitted: _Fitted) -> "list[int]":
-    """Count each class's vectors. A vector's coefficient is positive where its class is the pair's later one."""
-    owners = {}
-    for (a, b), machine in zip(_pairs(len(fitted.classes)), fitted.machines):
-        for j, beta in machine.terms:
-            owners[j] = b if beta > 0 else a
-    counts = [0] * len(fitted.classes)
-    for owner in owners.values():
-        counts[owner] += 1
-    return counts
+def _fill_in(outcomes: "list[Any]", k: int, held_out: "list[int]", part: "_Predictions") -> None:
+    """Put one fold's predictions among all those of variant k. One fold that failed spoils the whole."""
+    if isinstance(part, _Unsolvable):
+        outcomes[k] = part
+    elif not isinstance(outcomes[k], _Unsolvable):
+        for i, answer in zip(held_out, part):
+            outcomes[k][i] = answer
 
 
-def _coefficients(fitted: _Fitted) -> "list[Any]":
-    """Return each linear machine's w in the caller's units, written as the caller's rows are."""
-    schema = fitted.schema
-    scaling = fitted.scaling
-    if schema.form == _Dicts.form:
-        _check_entries("coef_", _size_of_ws(fitted.machines, scaling.filled(fitted.vectors), schema.width))
-    else:
-        _check_entries("coef_", len(fitted.machines) * schema.width)
-    ws: Iterable[_Terms] = [machine.w for machine in fitted.machines if machine.w is not None]
-    coefficients: list[Any] = []
-    for w in ws or _weight_vectors(scaling, fitted.vectors, fitted.machines, False):
-        unscaled = [(k, value / scaling.divisor[k]) for k, value in w]
-        if schema.form == _Lists.form:
-            coefficients.append(_spread_out(unscaled, schema.width))
+def _run_job(job: "tuple[list[_Model], _Examples, list[int]]") -> "list[_Predictions]":
+    """Train a family without the rows of one fold, and return each member's predictions for those rows."""
+    family, examples, held_out = job
+    try:
+        training = _Training(family[0], examples.without(set(held_out)), reused=True)
+        return _predict_family(family, training, [examples.rows[i] for i in held_out])
+    except _Unsolvable as error:
+        return [_Unsolvable(str(error))] * len(family)  # A new one has no traceback to keep the training alive.
+
+
+def _predict_family(family: "list[_Model]", training: _Training, rows: "list[_Row]") -> "list[_Predictions]":
+    """Train each member in turn. Then gather all their machines, so that they share each row's kernel values."""
+    outcomes: list[Any] = []
+    machines: list[_Machine] = []
+    spans = {}  # where each member's machines are among them all, unless it failed
+    delicate = False
+    for k, settings in enumerate(family):
+        effort = settings._effort()
+        try:
+            own = settings._machines(training, effort)
+        except _Unsolvable as error:
+            outcomes.append(_Unsolvable(str(error)))
+            training.solvers.clear()  # Their sums may have overflowed.
         else:
-            coefficients.append({(schema.names or [])[k]: value for k, value in unscaled})
-    return coefficients
+            outcomes.append([])
+            spans[k] = len(machines), len(machines) + len(own)
+            machines += own
+            delicate = delicate or effort.delicate
+    fitted = training.gather(family[0], machines, delicate)
+    for row in rows:
+        values = fitted.values(row)
+        for k, (start, end) in spans.items():
+            outcomes[k].append(family[k]._answer(fitted.classes, fitted.scorers[start:end], values))
+    return outcomes
 
 
-def _first_score(classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
-    return machines[0].score(values)
-
-
-class SVC(_Model):
-    """A support vector classifier, with one machine for each pair of classes.
-
-    Labels are str, int, bool or whole floats. Beside the parameters at the top of this file:
-
-        C             the price of a margin violation. A row's bound is C * class weight * sample weight
-        class_weight  a dict from label to weight, or "balanced" to make up for small classes
-        probability   calibrate predict_proba. predict then gives the most probable class
-        random_state  an int deals other folds, for probabilities and tune. Either way the fit repeats
-
-    >>> words = [{"free": 2, "money": 1}, {"free": 1}, {"lunch": 1}, {"lunch": 1, "today": 1}]
-    >>> SVC(kernel="linear").fit(words, ["spam", "spam", "ham", "ham"]).predict([{"free": 1, "now": 1}])
-    ['spam']
-    """
-
-    _TASK = _Classification
-    _PARAMETERS = _Model._PARAMETERS + ["C", "class_weight", "probability", "random_state"]
-
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        class_weight: "Mapping[Any, float] | str | None" = None,
-        probability: bool = False,
-        random_state: "int | None" = None,
-        kernel: "str | _Function" = "rbf",
-        gamma: "str | float" = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        scale: bool = False,
-        tol: float = 1e-3,
-        max_iter: int = -1,
-        cache_size: float = 200,
-        verbose: "_Verbose" = False,
-    ) -> None:
-        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
-        self.C = C
-        self.class_weight = class_weight
-        self.probability = probability
-        self.random_state = random_state
-
-    @property
-    def classes_(self) -> "list[Any]":
-        """The labels, in ascending order."""
-        return self._attributes().classes[:]
-
-    def predict(self, X: "_Rows") -> "list[Any]":
-        """Return each row's label."""
-        return self._predict(X)
-
-    def decision_function(self, X: "_Rows") -> "list[Any]":
-        """With two classes, return a score for each row: zero or more means classes_[1].
-
-        With more, return a list for each row: the votes that each class won, plus less than a
-        third of a vote from its summed scores, which settles ties.
-        """
-        fitted = self._require_fit()
-        if len(fitted.classes) == 2:
-            return fitted.apply(X, _first_score)
-        return fitted.apply(X, lambda classes, machines, values: _votes(machines, values, len(classes)))
-
-    def predict_proba(self, X: "_Rows") -> "_Matrix":
-        """Return each row's probabilities, in the order of classes_."""
-        fitted = self._require_fit()
-        if not fitted.task.settings.probability:
-            raise ValueError("predict_proba needs a model that was fitted with probability=True")
-        return fitted.apply(X, lambda classes, machines, values: _probabilities(machines, values, len(classes)))
-
-    def score(self, X: "_Rows", y: "Iterable[Any]", sample_weight: "_Weights" = None) -> float:
-        """Return the share of rows that predict gets right."""
-        return self._merit(X, y, sample_weight)
-
-
-class SVR(_Model):
-    """Support vector regression. Beside the parameters at the top of this file:
-
-        C        the price of an error beyond epsilon. A row's bound is C * sample weight
-        epsilon  errors up to this size cost nothing
-
-    With scale=True both are in standard deviations of y.
-
-    >>> model = SVR(kernel="linear", C=100, epsilon=0).fit([[0], [1], [2]], [1, 3, 5])
-    >>> round(model.predict([[10]])[0], 2)
-    21.0
-    """
-
-    _TASK = _Regression
-    _PARAMETERS = _Model._PARAMETERS + ["C", "epsilon"]
-
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        kernel: "str | _Function" = "rbf",
-        gamma: "str | float" = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        scale: bool = False,
-        tol: float = 1e-3,
-        max_iter: int = -1,
-        cache_size: float = 200,
-        verbose: "_Verbose" = False,
-    ) -> None:
-        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
-        self.C = C
-        self.epsilon = epsilon
-
-    def predict(self, X: "_Rows") -> "_Floats":
-        """Return each row's predicted value."""
-        return self._predict(X)
-
-    def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
-        """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
-        return self._merit(X, y, sample_weight)
-
-
-class OneClassSVM(_Model):
-    """Novelty detection: learns where the training rows lie. Beside the parameters at the top of this file:
-
-        nu  at most this share of the training rows, by weight, is flagged; at least as much supports the boundary
-
-    It separates the rows from the origin, so scale=True centres them only for the RBF kernel.
-
-    >>> OneClassSVM(nu=0.1, gamma=0.1).fit([[0], [1], [2], [3], [4]]).predict([[2], [9]])
-    [1, -1]
-    """
-
-    _TASK = _Novelty
-    _PARAMETERS = _Model._PARAMETERS + ["nu"]
-
-    def __init__(
-        self,
-        *,
-        nu: float = 0.5,
-        kernel: "str | _Function" = "rbf",
-        gamma: "str | float" = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        scale: bool = False,
-        tol: float = 1e-3,
-        max_iter: int = -1,
-        cache_size: float = 200,
-        verbose: "_Verbose" = False,
-    ) -> None:
-        super().__init__(kernel, gamma, degree, coef0, scale, tol, max_iter, cache_size, verbose)
-        self.nu = nu
-
-    def predict(self, X: "_Rows") -> "list[int]":
-        """Return +1 for each row that is like the training rows, and -1 for each that is novel."""
-        return self._predict(X)
-
-    def decision_function(self, X: "_Rows") -> "_Floats":
-        """Return a score for each row: zero or more inside the boundary, negative outside."""
-        return self._require_fit().apply(X, _first_score)
-
-
-_MODELS: "dict[str, type[SVC | SVR | OneClassSVM]]" = {"SVC": SVC, "SVR": SVR, "OneClassSVM": OneClassSVM}
+# --- Loading --------------------------------------------------------------------------------------
 
 
 def load(path: "_Path", kernel: "_Function | None" = None) -> "SVC | SVR | OneClassSVM":
@@ -3848,249 +1800,2054 @@ def loads(text: "str | bytes", kernel: "_Function | None" = None) -> "SVC | SVR 
     raise ValueError(f"cannot load the model: {message}")
 
 
+# ==================================================================================================
+# PART 3. DATA AND FILES
+# ==================================================================================================
+
+
+# --- Checking values and parameters ---------------------------------------------------------------
+
+_MOST_SHOWN = 80  # characters of a value in an error message, so that it fits a line or two
+
+
+def _show(value: object) -> str:
+    text = repr(value)
+    if len(text) > _MOST_SHOWN:
+        return text[:_MOST_SHOWN] + "..."
+    return text
+
+
+def _demand(good: bool, name: str, value: object, rule: str) -> None:
+    if not good:
+        raise ValueError(f"{name} is {_show(value)}; it must be {rule}")
+
+
+def _real(value: "Any", place: str) -> float:
+    """Return a finite number as a float, or raise an error that names its place."""
+    error: type[Exception] = ValueError
+    try:
+        if isfinite(value):
+            return float(value)
+    except TypeError:
+        error = TypeError
+    except OverflowError:  # an int that no float can hold
+        value = inf
+    raise error(f"{place} is {_show(value)}; it must be a finite number")
+
+
+def _reals(values: "Iterable[Any]", place: str, keys: "Iterable[object] | None" = None) -> "tuple[float, ...]":
+    """Return finite numbers as floats, or name the first that is not one by its key or position."""
+    try:
+        if isfinite(sum(values, 0.0)):  # One sum checks them all.
+            return tuple(map(float, values))
+    except (TypeError, OverflowError):
+        pass
+    values = list(values)
+    return tuple([_real(value, f"{place}[{_show(key)}]") for key, value in zip(keys or range(len(values)), values)])
+
+
+def _plain(value: "Any") -> "Any":
+    """Turn a NumPy array or scalar, or a frame or series, into lists and Python values."""
+    if type(value) in (str, int, float):
+        return value
+    if hasattr(value, "to_pylist"):  # A pyarrow table gives its records.
+        return value.to_pylist()
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return value
+
+
+def _iterate(values: "Any", name: str) -> "Iterator[Any]":
+    """Return an iterator over an argument, unless it would give letters, keys or columns, or come in no order."""
+    if isinstance(values, list):
+        return iter(values)
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray(), or dict rows")
+    values = _plain(values)
+    if not (isinstance(values, (str, bytes, set, frozenset)) or hasattr(values, "items") or hasattr(values, "columns")):
+        try:
+            return iter(values)  # type: ignore[no-any-return]
+        except TypeError:
+            pass
+    raise TypeError(f"{name} must be a list or the like, not {_show(values)}")
+
+
+_NUMBER_RULES: "dict[str, tuple[str, Callable[[float], bool]]]" = {
+    "C": ("above 0", lambda value: value > 0),
+    "cache_size": ("above 0", lambda value: value > 0),
+    "coef0": ("a number", lambda value: True),
+    "degree": ("a whole number, 0 or more", lambda value: value >= 0 and value % 1 == 0),
+    "epsilon": ("0 or more", lambda value: value >= 0),
+    "gamma": ("above 0", lambda value: value > 0),
+    "max_iter": ("a whole number, or -1 for no limit", lambda value: value >= -1 and value % 1 == 0),
+    "nu": ("above 0 and at most 1", lambda value: 0 < value <= 1),
+    "random_state": ("None, or a whole number, 0 or more", lambda value: value >= 0 and value % 1 == 0),
+    "tol": ("above 0", lambda value: value > 0),
+}
+
+
+def _checked(name: str, value: "Any") -> "Any":
+    """Return a parameter in plain Python values, or raise an error that says what it must be."""
+    if name == "class_weight":
+        return _checked_class_weight(value)
+    value = _plain(value)
+    if name == "kernel":
+        _demand(callable(value) or value in _KERNELS, name, value, f"one of {_KERNELS}, or a function of two rows")
+    elif name in ("scale", "probability"):
+        _demand(value in (True, False), name, value, "True or False")
+    elif name == "verbose":
+        _demand(callable(value) or type(value) in (bool, int), name, value, "True, False or a function")
+    elif name == "gamma" and isinstance(value, str):
+        _demand(value in ("scale", "auto"), name, value, '"scale", "auto" or a number')
+    elif (name, value) != ("random_state", None):
+        return _checked_number(name, value)
+    return value
+
+
+def _checked_number(name: str, value: "Any") -> float:
+    number = _real(value, name)
+    rule, test = _NUMBER_RULES[name]
+    _demand(test(number), name, value, rule)
+    return value if type(value) is int else number  # The file keeps an int as one.
+
+
+def _checked_class_weight(value: "Any") -> "dict[_Label, float] | str | None":
+    rule = 'None, "balanced" or a dict from label to weight, none negative'
+    if not hasattr(value, "items"):
+        _demand(_plain(value) in (None, "balanced"), "class_weight", value, rule)
+        return value and str(value)
+    given = {_plain(label): weight for label, weight in value.items()}
+    weights = _reals(given.values(), "class_weight", given)
+    _demand(min(weights, default=0.0) >= 0, "class_weight", value, rule)
+    return dict(zip(given, weights))
+
+
+# --- Answers, weights and groups ------------------------------------------------------------------
+
+
+def _read_weights(sample_weight: "_Weights") -> "_Floats | None":
+    if sample_weight is None:
+        return None
+    weights = list(_reals(list(_iterate(sample_weight, "sample_weight")), "sample_weight"))
+    lightest = min(weights, default=0.0)
+    if lightest < 0:
+        raise ValueError(f"sample_weight[{weights.index(lightest)}] is {lightest}; it must not be negative")
+    if sum(weights) == inf:
+        raise ValueError("sample_weight is so large that its sum overflows; use smaller weights")
+    if weights and not any(weights):
+        raise ValueError("sample_weight is zero for every row")
+    return weights
+
+
+def _read_column(y: "Any", name: str) -> "list[Any]":
+    """Return y as a list of plain values. It may be a matrix that is one column wide."""
+    entries = [_plain(entry) for entry in _iterate(y, name)]
+    if all(isinstance(entry, (list, tuple)) and len(entry) == 1 for entry in entries):
+        return [_plain(entry[0]) for entry in entries]
+    return entries
+
+
+def _read_labels(y: "Any", name: str) -> "list[Any]":
+    labels = _read_column(y, name)
+    for i, label in enumerate(labels):
+        if type(label) not in (str, int, bool, float):
+            raise TypeError(f"{name}[{i}] is {_show(label)}; a label must be a str, int, bool or whole float")
+        if type(label) is float and label % 1 != 0:
+            _real(label, f"{name}[{i}]")
+            raise ValueError(f"{name}[{i}] is {label}, which is not a class; to predict numbers, use SVR")
+        if type(label) is not type(labels[0]):
+            raise ValueError(f"{name}[{i}] is {_show(label)} but {name}[0] is {_show(labels[0])}; use one type")
+    return labels
+
+
+def _read_groups(groups: "Any", rows: int) -> "list[Any]":
+    """Return each row's group, or [] if the caller gave none."""
+    if groups is None:
+        return []
+    labels = _one_a_row(_read_column(groups, "groups"), "groups", rows)
+    for i, label in enumerate(labels):
+        is_label = label is not None and not isinstance(label, (list, dict, set))
+        _demand(is_label and (label == label) is True, f"groups[{i}]", label, "a label")  # NaN is unlike itself.
+    return labels
+
+
+def _one_a_row(entries: "list[Any] | None", name: str, rows: int) -> "list[Any]":
+    """Return an argument that must have an entry for each row. One that was left out is 1 for each."""
+    if not rows:
+        raise ValueError("X has no rows")
+    if entries is None:
+        return [1.0] * rows
+    if len(entries) != rows:
+        raise ValueError(f"{name} has {len(entries)} entries, but X has {rows} rows")
+    return entries
+
+
+class _Examples:
+    """The arguments of fit, each with an entry for every row."""
+
+    def __init__(self, rows: "list[Any]", y: "_Answers", weights: "_Floats", groups: "list[Any]") -> None:
+        self.rows = rows
+        self.y = y
+        self.weights = weights
+        self.groups = groups  # or [], if the caller gave none
+        self.numbers = list(range(len(rows)))  # where each row stood in X
+        self.schema = _Schema("any", None, 0)
+
+    def without(self, left_out: "Container[int]") -> "_Examples":
+        kept = [i for i in range(len(self.rows)) if i not in left_out]
+
+        def of_kept(entries: "list[_T]") -> "list[_T]":
+            return entries and [entries[i] for i in kept]
+
+        examples = _Examples(of_kept(self.rows), of_kept(self.y), of_kept(self.weights), of_kept(self.groups))
+        examples.numbers = of_kept(self.numbers)
+        examples.schema = self.schema
+        return examples
+
+
+# --- Rows -----------------------------------------------------------------------------------------
+
+
+def _names(value: "Any") -> "list[_Name] | None":
+    """Return the names that come with a row's values, or with all the rows of X, or None if none do."""
+    if type(value) in (list, tuple, dict):
+        return None
+    if hasattr(value, "_fields"):  # a namedtuple
+        names = value._fields
+    elif hasattr(value, "columns") and hasattr(value, "to_numpy"):  # a frame
+        names = value.columns
+    elif hasattr(value, "keys") and not hasattr(value, "items"):  # a database's row
+        names = value.keys()
+    else:  # a record array, or one of its rows
+        names = getattr(getattr(value, "dtype", None), "names", None) or ()
+    return [name if type(name) is int else str(name) for name in map(_plain, names)] or None
+
+
+def _by_name(row: "Any", names: "list[_Name]", number: int) -> "dict[_Name, float]":
+    """Return a row's values under the names that came with them."""
+    if len(set(names)) < len(names):
+        raise ValueError(f"X[{number}] has two columns of one name, so they must be in the training rows' order")
+    return dict(zip(names, row))
+
+
+def _read_row(row: "Any", number: int) -> "tuple[float, ...] | dict[_Name, float]":
+    """Return a copy of one row of X, with its numbers checked."""
+    place = f"X[{number}]"
+    if isinstance(row, (list, tuple)):
+        return _reals(row, place)
+    if isinstance(row, (int, float)):
+        raise ValueError(f"{place} is {row}, but X is a list of rows: write [[1, 2]] for one row, [[1], [2]] for two")
+    if not hasattr(row, "items"):
+        return _reals(list(_iterate(row, place)), place)
+    if not isinstance(row, dict):
+        row = dict(row.items())
+    names = list(row)
+    if not set(map(type, names)) <= {str, int}:
+        names = [_plain(name) for name in names]
+        for name in names:
+            if type(name) not in (str, int):
+                raise TypeError(f"{place} has the name {_show(name)}; a name must be a str or an int")
+    return dict(zip(names, _reals(row.values(), place, names)))
+
+
+def _copied(row: "Any") -> "Any":
+    """Copy the containers in a row for a kernel function, so that later changes to them do not reach the model."""
+    if type(row) is list:
+        return [_copied(item) for item in row]
+    if type(row) is dict:
+        return {key: _copied(item) for key, item in row.items()}
+    if isinstance(row, (dict, set, bytearray)) or (hasattr(row, "shape") and hasattr(row, "copy")):
+        return row.copy()
+    return row
+
+
+def _read_training_rows(
+    X: "_Rows", dropped: "Container[int]", any_rows: bool
+) -> "tuple[list[Any], list[_Name] | None]":
+    """Return copies of the rows, with None for those dropped, and the names of their columns if those have an order.
+
+    Each row is copied as it comes, since a generator may fill one list again and again.
+    """
+    names = _names(X)
+    rows: list[Any] = []
+    for number, given in enumerate(_iterate(X, "X")):
+        if number in dropped:
+            row = None
+        elif any_rows:
+            row = _copied(given)
+        else:
+            row = _read_row(given, number)
+            own_names = isinstance(row, tuple) and _names(given)
+            names = names or own_names or None
+            if own_names and own_names != names:
+                row = _by_name(row, own_names, number)
+        rows.append(row)
+    return rows, names
+
+
+class _Schema:
+    """Which rows a model accepts. Its form is one of these, as in a model file:
+
+    list   a number in every column, in order. If the columns have names, rows may go by those too
+    table  dicts that all have the same string names. Those came in no order, so lists will not do
+    dict   dicts in which an absent name is 0. If the names are 0, 1, 2 and so on, lists will do too
+    any    any objects, for a kernel function
+
+    No fit requires a dict to have certain names, but a model file may. Unknown names are then refused too.
+    """
+
+    def __init__(
+        self, form: str, names: "list[_Name] | None", width: int, required: "list[_Name] | None" = None
+    ) -> None:
+        if names and form != "dict":
+            names = [str(name) for name in names]  # A frame's columns may be numbered, and then 0 is "0".
+        self.form = form
+        self.names = names
+        self.width = width  # the number of features
+        self.required = required
+        self.columns = {name: k for k, name in enumerate(names or ())}
+        self.numbered = str not in map(type, self.columns)
+        self.takes_lists = form == "list" or names == list(range(width))
+
+    def read(self, X: "_Rows") -> "Iterator[_Row]":
+        """Yield the rows of X, checked and arranged."""
+        names = self.unusual(X)
+        if names and self.form == "any":
+            raise ValueError(f"X has the columns {_show(names)}; they must be {_show(self.names)}, in that order")
+        for number, given in enumerate(_iterate(X, "X")):
+            if self.form == "any":
+                yield given
+                continue
+            row = _read_row(given, number)
+            own_names = self.names and isinstance(row, tuple) and (names or self.unusual(given))
+            if own_names:
+                row = _by_name(row, own_names, number)
+            yield self.arrange(row, number)
+
+    def unusual(self, value: "Any") -> "list[_Name] | None":
+        """Return the names that come with a row or with X, unless the values can be taken in their order."""
+        names = self.names and _names(value)
+        if not names or (self.form in ("list", "any") and [str(name) for name in names] == self.names):
+            return None
+        return names
+
+    def arrange(self, row: "tuple[float, ...] | dict[_Name, float]", number: int) -> "_Row":
+        """Return a row that has been read, with its values placed by column. Refuse one that is unlike the others."""
+        if isinstance(row, dict):
+            if self.form == "dict":
+                return self.some_columns(row, number)
+            return self.all_columns(row, number)
+        if not self.takes_lists:
+            raise TypeError(f"X[{number}] must be a dict, like the first training row")
+        if len(row) != self.width:
+            raise ValueError(f"X[{number}] has {len(row)} features, but the training rows have {self.width}")
+        if self.form == "dict":
+            return dict(enumerate(row))
+        return row
+
+    def all_columns(self, row: "dict[_Name, float]", number: int) -> "_Row":
+        """Arrange a dict that must have a value for every column."""
+        if not self.names:
+            raise TypeError(f"X[{number}] must be a list, like the first training row")
+        row = {str(name): value for name, value in row.items()}
+        if len(row) != self.width or not all(name in row for name in self.names):
+            self.check_names(row, self.names, number)
+            raise ValueError(f"X[{number}] cannot go by names, since two of {_show(self.names)} are the same")
+        return tuple([row[name] for name in self.names])
+
+    def some_columns(self, row: "dict[_Name, float]", number: int) -> "_Row":
+        """Arrange a dict in which an absent name is 0.
+
+        Every vector is 0 under a name that training never saw. Such names share one last column, which holds
+        the length of their values, and so adds to the distance from a vector just what they would.
+        """
+        if self.required is not None:
+            self.check_names(row, self.required, number)
+        columns = self.columns
+        entries = {columns[name]: value for name, value in row.items() if name in columns}
+        if len(entries) < len(row):
+            unknown = {name: value for name, value in row.items() if name not in columns}
+            if self.numbered and str in map(type, unknown):  # "1" for 1 is a slip, not a new feature.
+                self.check_names({name: 0.0 for name in unknown if type(name) is str}, [], number)
+            entries[self.width] = _length(list(unknown.values()))
+        return entries
+
+    def check_names(self, row: "dict[_Name, float]", required: "list[_Name]", number: int) -> None:
+        """Refuse a row that has a name that training never saw, or lacks one of those required."""
+        for name in row:
+            if name not in self.columns:
+                raise ValueError(f"X[{number}] has the name {_show(name)}, but training had {_show(self.names)}")
+        lacking = [name for name in required if name not in row]
+        if lacking:
+            raise ValueError(f"X[{number}] lacks {_show(lacking)}, which every training row had")
+
+    def restore(self, row: "Any") -> "Any":
+        """Return an arranged row as the caller would write it."""
+        names = self.names or []
+        if self.form == "list":
+            return list(row)
+        if self.form == "table":
+            return dict(zip(names, row))
+        if self.form == "dict":
+            return {names[k]: value for k, value in row.items()}
+        return _copied(row)
+
+
+def _find_schema(rows: "list[Any]", names: "list[_Name] | None", settings: _Model) -> _Schema:
+    """Return the schema of training rows that have been read. `names` are their columns', if those have an order."""
+    if settings._takes_any_rows():
+        return _Schema("any", names, 0)
+    if names or not isinstance(rows[0], dict):
+        schema = _Schema("list", names, len(names or rows[0]))
+    elif callable(settings.kernel):
+        raise ValueError("scale=True cannot scale dict rows for a kernel function; use lists")
+    else:
+        schema = _schema_of_dicts(rows)
+    if not schema.width:
+        raise ValueError("X has no features: its first row is empty")
+    return schema
+
+
+def _schema_of_dicts(rows: "list[Any]") -> _Schema:
+    seen = {name for row in rows if isinstance(row, dict) for name in row}
+    numbers: list[_Name] = sorted([name for name in seen if type(name) is int])
+    words: list[_Name] = sorted([name for name in seen if type(name) is str])
+    is_table = min(map(len, rows)) == len(words) and not numbers
+    return _Schema("table" if is_table else "dict", numbers + words, len(seen))
+
+
+# --- Scaling --------------------------------------------------------------------------------------
+
+_SAMPLE = 32  # rows are enough for an estimate that only speed or spare digits depend on
+_OFFSET_SHARE = 1 / 8  # A column has an offset if most of its values are within this share of their median.
+
+
+class _Scaling:
+    """How rows become points: each value turns into (value - shift) / divisor, by its column.
+
+    With no columns at all, the rows are a kernel function's objects, and stay as they are.
+    """
+
+    def __init__(self, schema: _Schema, shift: "_Floats", divisor: "_Floats") -> None:
+        self.shift = shift
+        self.divisor = divisor
+        self.width = schema.width  # of a point
+        if schema.form == "dict":
+            self.width += 1  # for the names that training never saw
+        self.changes = {k: change for k, change in enumerate(zip(shift, divisor)) if change != (0, 1)}
+        self.origin = {k: -s / d for k, (s, d) in self.changes.items() if s}  # where absent values go
+
+    def point(self, row: "Any", storage: "type[_Points]") -> "_Point":
+        if not self.width:
+            return row
+        if not isinstance(row, dict):
+            if self.changes:
+                row = tuple([(value - s) / d for value, s, d in zip(row, self.shift, self.divisor)])
+            return storage.point(row)
+        if not self.changes:
+            return storage.point_from(row, self.width)
+        entries = self.origin.copy()
+        for k, value in row.items():
+            s, d = self.changes.get(k, (0.0, 1.0))
+            entries[k] = (value - s) / d
+        return storage.point_from(entries, self.width)
+
+    def points(self, rows: "list[_Row]", storage: "type[_Points]") -> "_Points":
+        return storage([self.point(row, storage) for row in rows])
+
+    def filled(self, rows: "list[_Row]") -> float:
+        """Estimate how many of a point's values are not 0."""
+        if not (rows and self.width):
+            return 0.0
+        sample = _sample(rows)
+        estimate = sum([len(self.point(row, _Sparse)) for row in sample]) / len(sample)
+        most = sum(map(len, rows)) / len(rows) + len(self.origin)  # The sample may have met a few huge dicts.
+        return min(estimate, most)
+
+
+def _sample(items: "list[_T]") -> "list[_T]":
+    return items[:: len(items) // _SAMPLE + 1]
+
+
+def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Scaling, dict[str, float]]":
+    """Return the scaling for these rows, and the numbers that gamma's "auto" and "scale" stand for."""
+    count = len(examples.rows)
+    shifts = []
+    divisors = []
+    means = []  # These two are what gamma goes by: the columns as they are, or as scale=True leaves them.
+    spreads = []
+    for values in _columns(examples.rows, examples.schema.width):
+        mean, spread = _moments(values, count - len(values))
+        shift, divisor = 0.0, 1.0
+        if scale:
+            shift, divisor = _standardising(values, count, mean if centre else 0.0, spread)
+            mean = (mean - shift) / divisor
+        elif centre:
+            shift = _offset(values, count)
+        shifts.append(shift)
+        divisors.append(divisor)
+        if values:  # A fold may lack some of the names.
+            means.append(mean)
+            spreads.append(spread / divisor)
+
+    # The variance of all the entries is the mean of the columns' variances, plus the variance of their means.
+    features = len(means) or 1
+    _, spread_of_means = _moments(means)
+    radius = _length(spreads + [sqrt(features) * spread_of_means]) or 1.0  # the root of features * variance
+    return _Scaling(examples.schema, shifts, divisors), {"auto": 1 / features, "scale": 1 / radius / radius}
+
+
+def _columns(rows: "list[_Row]", width: int) -> "Iterable[Sequence[float]]":
+    """Return the values that each column has. Those of dict rows may be fewer than the rows."""
+    if not (rows and width):
+        return []
+    if not isinstance(rows[0], dict):
+        return zip(*rows)  # one at a time, to spare a small heap
+    columns: _Matrix = [[] for _ in range(width)]
+    for row in rows:
+        for k, value in row.items():  # type: ignore[union-attr]
+            columns[k].append(value)
+    return columns
+
+
+def _standardising(values: "Sequence[float]", count: int, centre: float, spread: float) -> "tuple[float, float]":
+    """Return the shift and divisor that scale=True gives a column of `count` rows, the absent ones being 0."""
+    if all(value in (0, 1) for value in values):  # Standardised, a rare 1 would land far from everything.
+        return 0.0, 1.0
+    if 2 * len(values) < count:  # Centring would fill in all the rows that lack it.
+        return 0.0, max(map(abs, values))
+    return centre, spread or 1.0
+
+
+def _offset(values: "Sequence[float]", count: int) -> float:
+    """Return a column's median if most values are near it, and otherwise 0.
+
+    Taking it off changes no machine that may be centred. It saves the digits of a timestamp, and
+    makes a column of mostly 1 sparse.
+    """
+    filled = list(filter(None, values))
+    if 2 * len(filled) <= count:
+        return 0.0
+    sample = sorted(_sample(filled))
+    median = sample[len(sample) // 2]
+    near = [value for value in sample if abs(value - median) <= _OFFSET_SHARE * abs(median)]
+    if 2 * len(filled) * len(near) / len(sample) <= count:
+        return 0.0
+    return median
+
+
+# --- Writing model files --------------------------------------------------------------------------
+# A new field lives in _Fitted. It has a line in _write_document, one in _read_document that
+# lets older files do without it, and a place in the docstring of loads.
+
+_FORMAT = "smo-svm"
+_VERSION = 1  # It rises only where an older reader would misread a file.
+_MOST_BYTES = 2**30  # Parsing more would take over ten times as much memory.
+_MOST_DEPTH = 32  # of lists and dicts in one another; a small Python has little room for recursion
+
+
+def _write_document(fitted: _Fitted, metadata: "_Record") -> "_Record":
+    schema = fitted.schema
+    kind = fitted.settings._TYPE
+    parameters = {name: getattr(fitted.settings, name) for name in _MODELS[kind]._PARAMETERS if name != "verbose"}
+    document = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "type": kind,
+        "parameters": _write_parameters(parameters),
+        "gamma": fitted.kernel.gamma,
+        "form": schema.form,
+        "names": schema.names,
+        "shift": fitted.scaling.shift,
+        "divisor": fitted.scaling.divisor,
+        "classes": fitted.classes,
+        "vectors": [_write_vector(schema, row) for row in fitted.vectors],
+        "support": fitted.support,
+        "machines": [_write_machine(machine) for machine in fitted.machines],
+        "steps": fitted.steps,
+        "gap": fitted.gap if isfinite(fitted.gap) else None,
+        "converged": fitted.converged,
+        "cv_results": [[_write_parameters(candidate), merit] for candidate, merit in fitted.cv_results],
+    }
+    if schema.required is not None:
+        document["required"] = [schema.columns[name] for name in schema.required]
+    if metadata:
+        document["metadata"] = metadata
+    return document
+
+
+def _write_parameters(parameters: "_Record") -> "_Record":
+    written: _Record = {}
+    for name, value in parameters.items():
+        if isinstance(value, dict):  # class_weight, whose keys JSON would turn into text
+            written[name] = [[label, value[label]] for label in sorted(value)]
+        elif callable(value):
+            written[name] = None
+        elif (name, value) != ("random_state", None):  # Left out, it does not trouble an older reader.
+            written[name] = value
+    return written
+
+
+def _write_vector(schema: _Schema, row: "Any") -> "Any":
+    if schema.form == "dict":
+        return sorted(row.items())
+    if schema.form == "table":
+        return list(enumerate(row))
+    return row
+
+
+def _write_machine(machine: _Machine) -> "_Record":
+    record: _Record = {"terms": machine.terms, "bias": machine.bias, "sigmoid": machine.sigmoid}
+    if machine.w is not None:
+        record["weights"] = machine.w
+    return record
+
+
+def _write_json(document: "_Record") -> str:
+    flaw = _document_flaw(document)
+    _require(not flaw, f"model{flaw}, which JSON would change; use lists, dicts with str keys, strings and numbers")
+    # MicroPython always writes plain UTF-8, and misreads the escapes for characters such as emoji.
+    if _MICROPYTHON:
+        return json.dumps(document, separators=(",", ":"))
+    return json.dumps(document, separators=(",", ":"), ensure_ascii=False)
+
+
+def _document_flaw(document: "_Record") -> str:
+    """Return _flaw of a model's document. Its long lists of numbers have faster checks of their own."""
+    numeric = ["machines"]
+    if document.get("form") != "any":
+        numeric.append("vectors")
+    return _flaw({key: value for key, value in document.items() if key not in numeric})
+
+
+def _flaw(value: "Any", depth: int = 0) -> str:
+    """Say where a value holds something that JSON would not keep, or return "" if nowhere."""
+    kind = type(value)
+    if kind is list:
+        items = enumerate(value)
+    elif kind is dict and set(map(type, value)) <= {str}:
+        items = value.items()
+    elif kind in (str, int, bool, type(None)) or (kind is float and isfinite(value)):
+        return ""
+    else:
+        return f" is {_show(value)}"
+    if depth > _MOST_DEPTH:
+        return " is nested too deeply"
+    for key, item in items:
+        flaw = _flaw(item, depth + 1)
+        if flaw:
+            return f"[{_show(key)}]{flaw}"
+    return ""
+
+
+def _check_size(size: int) -> None:
+    _require(size <= _MOST_BYTES, f"the model takes {size} bytes, over the limit of {_MOST_BYTES}")
+
+
+def _write_file(path: "_Path", text: str) -> None:
+    """Write beside the file and then rename, so that it is always the old one or the new one, whole."""
+    data = text.encode("utf-8", "backslashreplace")  # For a lone surrogate, that gives JSON's own escape.
+    _check_size(len(data))
+    target, mode = _destination(path)
+    if not target:
+        with open(path, "wb") as file:
+            file.write(data)
+        return
+    folder = target[: max(target.rfind("/"), target.rfind("\\")) + 1]
+    process = 0 if _MICROPYTHON else os.getpid()
+    temporary = f"{folder}.smo-{process}-{id(data):x}.tmp"  # No other writer has both numbers.
+    file = open(temporary, "wb" if _MICROPYTHON else "xb")
+    try:
+        with file:
+            if mode is not None:
+                os.chmod(temporary, mode)
+            file.write(data)
+            file.flush()
+            if not _MICROPYTHON:
+                os.fsync(file.fileno())
+        getattr(os, "replace", os.rename)(temporary, target)
+    except BaseException:
+        os.remove(temporary)
+        raise
+
+
+def _destination(path: "_Path") -> "tuple[str, int | None]":
+    """Return the file that a path leads to, and its permissions if it exists.
+
+    The name is "" where there can be no such file, as with a pipe or a missing folder. That is for `open` to settle.
+    """
+    if _MICROPYTHON:  # It has no links and no permissions.
+        return str(path), None
+    target = os.fsdecode(os.path.realpath(path))
+    if os.path.isfile(path):
+        open(path, "ab").close()  # A rename would replace even a read-only file.
+        return target, os.stat(path).st_mode
+    if os.path.exists(path) or not os.path.isdir(os.path.dirname(target)):
+        return "", None
+    return target, None
+
+
+# --- Reading model files --------------------------------------------------------------------------
+
+_NUMBER = (int, float)
+_NULL = (type(None),)
+_MOST_FILLING = 16  # A file's vectors may grow this many times as their absent values are filled in,
+_FREE_FILLING = 1_000_000  # and by this many values more. No fit comes near that.
+_MOST_ERROR = 0.01  # With narrow floats, a score that may be off by this share of its unit is refused.
+
+
 def _model_from(document: "Any", function: "_Function | None") -> "SVC | SVR | OneClassSVM":
-    kind = _read_header(document)
+    _require(type(document) is dict and document.get("format") == _FORMAT, f'its "format" is not "{_FORMAT}"')
+    version = _field(document, "version", (int,))
+    _require(version == _VERSION, f"it is in format {version}, and this smo.py reads {_VERSION}; get a newer smo.py")
+    flaw = _document_flaw(document)
+    _require(not flaw, f"model{flaw}")
+    kind = _field(document, "type", (str,))
     _require(kind in _MODELS, f'"type" must be one of {sorted(_MODELS)}')
     model = _MODELS[kind]()
     model.set_params(**_read_parameters(_field(document, "parameters", (dict,)), function))
     _require(model.kernel is not None, "it was trained with a kernel function; pass that again, as kernel=")
     _require(function is None or callable(model.kernel), f"it has its own kernel, {model.kernel!r}; leave out kernel=")
-    model.metadata = _optional(document, "metadata", dict) or {}
-    model._fitted = _read_document(document, model._task(), function)
+    if "metadata" in document:
+        model.metadata = _field(document, "metadata", (dict,))
+    model._fitted = _read_document(document, model._settings())
+    _read_summary(document, model._fitted, function)
     return model
 
 
-# ==================================================================================================
-# 13. Tuning
-# ==================================================================================================
-# A candidate is one choice of parameters, as a dict. Its merit is the score that tune reports for it.
+def _read_document(document: "_Record", settings: _Model) -> _Fitted:
+    schema = _read_schema(document, settings._takes_any_rows())
+    shift = _read_numbers(document["shift"], '"shift"', schema.width)
+    divisor = _read_numbers(document.get("divisor"), '"divisor"', schema.width)
+    _require(min(divisor, default=1.0) > 0, '"divisor" must hold numbers above 0')
+    scaling = _Scaling(schema, list(shift), list(divisor))
+    kernel = _Kernel(settings, _checked("gamma", _field(document, "gamma", _NUMBER)))
+    classes = _read_classes(document, isinstance(settings, SVC))
+    vectors = _read_vectors(_field(document, "vectors", (list,)), schema, scaling)
 
-_GRID_STEP = 4.0  # from one value of C or gamma to the next; finer steps seldom find a better model
-_TIE_DIGITS = 12  # Merits that agree to this many decimals differ only by rounding.
-_USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
+    records = _field(document, "machines", (list,))
+    count = _pair_count(len(classes)) or 1
+    _require(len(records) == count, f'"machines" must have {count} entries, not {len(records)}')
+    calibrated = getattr(settings, "probability", False)
+    machines = [_read_machine(record, len(vectors), schema.width, calibrated) for record in records]
+    carried = len([machine for machine in machines if machine.w is not None])
+    _require(carried == 0 or (carried == count and kernel.kind == "linear"), '"weights" must be in all linear machines')
+    if kernel.kind == "linear" and not carried:
+        _add_weight_vectors(scaling, vectors, machines, delicate=False)
 
-# The first and last powers of _GRID_STEP for C and for gamma. RBF's span what Hsu, Chang and Lin
-# advise. The others stop sooner, since their fits grow slow, or meaningless, with large values.
-_GRID_POWERS: "dict[type[_Kernel], dict[str, tuple[int, int]]]" = {
-    _Gaussian: {"C": (-2, 7), "gamma": (-6, 3)},
-    _Polynomial: {"C": (-2, 4), "gamma": (-3, 0)},
-    _Sigmoid: {"C": (-2, 4), "gamma": (-3, 0)},
-}
-_OTHER_POWERS = {"C": (-3, 5)}
+    fitted = _Fitted(settings, schema, scaling, kernel, classes, vectors, machines)
+    if _NARROW_FLOATS and schema.width:
+        _check_precision(fitted, carried > 0)
+    return fitted
 
 
-def tune(
-    model: "_M",
-    X: "_Rows",
-    y: "Iterable[Any]",
-    *,
-    grid: "Mapping[str, Iterable[Any]] | None" = None,
-    folds: int = 5,
-    score: "Callable[[list[Any], list[Any]], float] | None" = None,
-    sample_weight: "_Weights" = None,
-    map: "Callable[..., Iterable[Any]]" = map,
-) -> "_M":
-    """Choose parameters by cross-validation, and return a new model fitted with the best.
+def _require(good: bool, message: str) -> None:
+    if not good:
+        raise ValueError(message)
 
-    grid    a dict from parameter to the values to try; one point, or {}, is plain cross-validation.
-            The default tries the model's own settings, and C and gamma in powers of 4 that suit
-            the kernel and the data's units
-    folds   how many parts to hold out in turn. Scaling is learned without the held-out part
-    score   score(true, predicted) on all the held-out predictions, higher being better. The default
-            is R squared or accuracy, weighted as the model's fit is
-    map     pass pool.map to spread the work over processes
 
-    The result's cv_results_ lists (parameters, score), best first, and the smoother model first on
-    a tie. Parameters that rounding or overflow defeated come last, with the score None.
+def _field(record: "Any", key: str, kinds: "tuple[type, ...]") -> "Any":
+    if type(record) is not dict or key not in record:
+        raise ValueError(f'"{key}" is missing')
+    if type(record[key]) not in kinds:
+        raise ValueError(f'"{key}" cannot be {_show(record[key])}')
+    return record[key]
 
-    Hsu, Chang and Lin, "A Practical Guide to Support Vector Classification" (2003).
 
-    >>> X, y = [[x] for x in range(20)], [5 <= x < 15 for x in range(20)]
-    >>> tune(SVC(C=10), X, y, grid={"kernel": ["linear", "rbf"]}).kernel
-    'rbf'
-    """
-    _check_tuning(model, score)
-    task = model._task()
-    verbose = _checked("verbose", model.verbose)
-    examples = task.read(X, y, sample_weight)
-    count = len(examples.rows)
-    _demand(_plain(folds) in range(2, count + 1), "folds", folds, f"from 2 to the number of rows, {count}")
-    _, gammas = _learn_scaling(examples, task.settings.scale, True)
-    if grid is None:
-        candidates = _default_candidates(task, examples, gammas["scale"])
+def _read_numbers(values: "Any", name: str, count: int) -> "tuple[float, ...]":
+    if type(values) is list and len(values) == count:
+        kinds = set(map(type, values))
+        if kinds == {float} and isfinite(sum(values)):  # as we write them, with nothing to convert
+            return tuple(values)
+        if kinds <= set(_NUMBER):
+            return _reals(values, name)
+    raise ValueError(f"{name} must be a list of {count} numbers")
+
+
+def _check_positions(positions: "Sequence[Any]", name: str, limit: float) -> None:
+    """Insist on distinct whole numbers, from 0 to below the limit."""
+    for k in positions:
+        if not (type(k) is int and 0 <= k < limit):
+            raise ValueError(f"{name} has {_show(k)}, which is not a position below {limit}")
+    _require(len(set(positions)) == len(positions), f"{name} has a position twice")
+
+
+def _read_pairs(pairs: "Any", name: str) -> "Any":
+    good = type(pairs) is list and all([type(pair) is list and len(pair) == 2 for pair in pairs])
+    _require(good, f"{name} must be a list of pairs")
+    return pairs
+
+
+def _read_terms(pairs: "Any", name: str, limit: int) -> "_Terms":
+    """Return pairs of a position and a number. A model has very many, so they are checked where they lie."""
+    _require(type(pairs) is list, f"{name} must be a list of pairs")
+    for pair in pairs:
+        if not (type(pair) is list and len(pair) == 2 and type(pair[0]) is int and 0 <= pair[0] < limit):
+            raise ValueError(f"{name} has {_show(pair)}, which is not a position below {limit} and a number")
+    values = dict(pairs)
+    _require(len(values) == len(pairs), f"{name} has a position twice")
+    _read_numbers(list(values.values()), f"the values in {name}", len(values))
+    return pairs  # type: ignore[no-any-return]
+
+
+def _read_parameters(written: "Any", function: "_Function | None") -> "_Record":
+    _require(type(written) is dict and "verbose" not in written, "parameters must be an object, without verbose")
+    parameters = dict(written)
+    if parameters.get("kernel", "") is None:
+        parameters["kernel"] = function
+    if type(parameters.get("class_weight")) is list:
+        pairs = _read_pairs(parameters["class_weight"], "class_weight")
+        parameters["class_weight"] = {label: weight for label, weight in pairs}
+    return parameters
+
+
+def _read_schema(document: "_Record", any_rows: bool) -> _Schema:
+    form = _field(document, "form", (str,))
+    names = _field(document, "names", (list,) + _NULL)
+    width = len(_field(document, "shift", (list,)))
+    _require(set(map(type, names or ())) <= {str, int}, '"names" must hold strings and integers')
+    _require(form in ("list", "table", "dict", "any"), f'"form" cannot be {_show(form)}')
+    _require(any_rows == (form == "any"), f'"form" cannot be {_show(form)} with this kernel')
+    _require(any_rows == (width == 0), '"shift" must be empty for the form "any", and only then')
+    if form == "list":
+        _require(names is None or len(names) == width, f'"names" must be {width} names')
+    elif form != "any":
+        _require(len(names or ()) == len(set(names or ())) == width, f'"names" must be {width} distinct names')
+    if form != "dict" or "required" not in document:
+        return _Schema(form, names, width)
+    required = _field(document, "required", (list,))
+    _check_positions(required, '"required"', width)
+    return _Schema(form, names, width, [names[k] for k in required])
+
+
+def _read_classes(document: "_Record", has_classes: bool) -> "list[_Label]":
+    classes = _read_labels(_field(document, "classes", (list,)), '"classes"')
+    if has_classes:
+        _require(2 <= len(classes) <= _MOST_CLASSES, f'"classes" must have from 2 to {_MOST_CLASSES} labels')
     else:
-        candidates = _candidates(grid, task.settings)
-    tasks = [_varied(model, candidate)._task() for candidate in candidates]
-    for varied in tasks:
-        _check_candidate(task, varied, examples)
-
-    dealt = _folds(task.groups(examples.y), int(folds), task.settings.deal)
-    outcomes = _cross_validate(tasks, examples, dealt, verbose, map)
-    merits = [_merit(task, examples, outcome, score) for outcome in outcomes]
-    order = sorted(range(len(tasks)), key=lambda k: _rank(merits[k], tasks[k].settings, gammas) + (k,))
-    first = order[0]
-    if merits[first] is None:
-        raise ValueError(f"no point of the grid could be solved: {outcomes[first]}")
-    best = _varied(model, candidates[first])
-    best.metadata = dict(model.metadata)
-    best._fitted = _fit(tasks[first], examples, verbose, [(candidates[k], merits[k]) for k in order])
-    return best
+        _require(not classes, '"classes" must be empty for this type')
+    _require(all([a < b for a, b in zip(classes, classes[1:])]), '"classes" must be in ascending order')
+    return classes
 
 
-def _check_tuning(model: _Model, score: object) -> None:
-    if not isinstance(model, (SVC, SVR)):
-        raise TypeError(f"tune needs smo's own SVC or SVR, whose answers it can score, not {_show(model)}")
-    if not (score is None or callable(score)):
-        raise TypeError(f"score is {_show(score)}; it must be a function of the true and the predicted values")
+def _read_vectors(written: "list[Any]", schema: _Schema, scaling: _Scaling) -> "list[Any]":
+    if schema.form == "any":
+        return written
+    if schema.form == "list":
+        return [_read_numbers(row, f'"vectors"[{j}]', schema.width) for j, row in enumerate(written)]
+    vectors = [dict(_read_terms(row, f'"vectors"[{j}]', schema.width)) for j, row in enumerate(written)]
+    # A table's point has a value in every column, and a dict's in every column that is shifted.
+    filled = schema.width if schema.form == "table" else len(scaling.origin)
+    allowed = _MOST_FILLING * (sum(map(len, vectors)) + len(vectors)) + _FREE_FILLING
+    _require(filled * len(vectors) <= allowed, f'"vectors" leaves out nearly all of the {filled} values of each')
+    if schema.form == "table":
+        return [tuple([vector.get(k, 0.0) for k in range(schema.width)]) for vector in vectors]
+    return vectors
 
 
-def _varied(model: "_M", candidate: "_Record") -> "_M":
-    return type(model)(**model.get_params()).set_params(**candidate)
+def _read_machine(record: "Any", vectors: int, width: int, calibrated: bool) -> _Machine:
+    terms = _read_terms(_field(record, "terms", (list,)), '"terms"', vectors)
+    bias = _real(_field(record, "bias", _NUMBER), '"bias"')
+    if calibrated:
+        sigmoid = list(_read_numbers(_field(record, "sigmoid", (list,)), '"sigmoid"', 2))
+    else:
+        sigmoid = _field(record, "sigmoid", _NULL)
+    if "weights" not in record:
+        return _Machine(terms, bias, sigmoid)
+    return _Machine(terms, bias, sigmoid, _read_terms(record["weights"], '"weights"', width))
 
 
-def _candidates(grid: "Mapping[str, Iterable[Any]]", settings: _Settings) -> "list[_Record]":
-    """Return every combination of a grid's values."""
-    if not hasattr(grid, "items"):
-        raise TypeError(f"grid is {_show(grid)}; it must be a dict of lists")
-    candidates: list[_Record] = [{}]
-    for name in sorted(grid):
-        if name not in settings.parameters:
-            raise ValueError(f"the model has no parameter {name!r} to tune; it has {' '.join(settings.parameters)}")
-        values = [_checked(name, value) for value in _iterate(grid[name], f"grid[{name!r}]")]
-        if not values:
-            raise ValueError(f"grid[{name!r}] has no values")
-        candidates = [dict(candidate, **{name: value}) for candidate in candidates for value in values]
-    return candidates
+def _read_summary(document: "_Record", fitted: _Fitted, function: "_Function | None") -> None:
+    """Fill in how the fit went."""
+    fitted.support = _field(document, "support", (list,) + _NULL)
+    if fitted.support is not None:
+        _require(len(fitted.support) == len(fitted.vectors), f'"support" must be {len(fitted.vectors)} row numbers')
+        _check_positions(fitted.support, '"support"', inf)
+    fitted.steps = _field(document, "steps", (int,))
+    if _field(document, "gap", _NUMBER + _NULL) is not None:
+        fitted.gap = _real(document["gap"], '"gap"')
+    _require(not (fitted.steps < 0 or fitted.gap < 0), '"steps" and "gap" must not be negative')
+    fitted.converged = _field(document, "converged", (bool,))
+    for candidate, merit in _read_pairs(_field(document, "cv_results", (list,)), '"cv_results"'):
+        if merit is not None:
+            merit = _real(merit, 'a score in "cv_results"')
+        fitted.cv_results.append((_read_parameters(candidate, function), merit))
 
 
-def _default_candidates(task: _Task, examples: _Examples, gamma: float) -> "list[_Record]":
-    """Return a grid around the values that suit the data's units, and the model's own settings."""
-    settings = task.settings
-    kernel = settings.make_kernel(gamma)
-    units = {"C": 1.0, "gamma": gamma}
-    grid = {}
-    if "epsilon" in settings.parameters and not settings.scale:  # Both it and C are then in y's units.
-        units["C"] = _moments(examples.y)[1] or 1.0
-        grid["epsilon"] = [settings.epsilon]
-        if settings.epsilon == _USUAL_EPSILON:
-            grid["epsilon"] = [_USUAL_EPSILON * units["C"]]
-    if kernel.is_dot_product:  # It has no gamma to absorb the features' units, so C must.
-        units["C"] *= gamma
-    for name, (first, last) in _GRID_POWERS.get(type(kernel), _OTHER_POWERS).items():
-        grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
-    candidates = _candidates(grid, settings)
-    own = {name: settings.parameters[name] for name in grid}
-    if own not in candidates:
-        candidates.append(own)
-    return candidates
+def _check_precision(fitted: _Fitted, carried: bool) -> None:
+    """Refuse a model whose scores would be wrong in this Python's narrow floats.
+
+    Digits are lost in two places: where a row's values are large beside their differences, and
+    where the terms cancel. Weight vectors that the file carried have no terms to cancel.
+    """
+    scaling = fitted.scaling
+    sizes = [0.0] * scaling.width  # each column's largest magnitude before its shift
+    for k, values in enumerate(_columns(fitted.vectors, len(scaling.shift))):
+        sizes[k] = max(map(abs, list(values) + [scaling.shift[k]])) / scaling.divisor[k]
+    allowed = _MOST_ERROR * fitted.settings._score_unit(fitted)
+    storage = type(fitted.points)
+    diagonal = [fitted.kernel.diagonal(scaling.points([row], storage))[0] for row in fitted.vectors]  # in little heap
+    for machine in fitted.machines:
+        error = 0.0 if carried else _noise(machine.terms, diagonal)
+        if machine.w is None:
+            error *= 1 + sqrt(fitted.kernel.gamma * _dot(sizes, sizes))
+        else:
+            error += _EPS * sum([abs(value) * sizes[k] for k, value in machine.w])
+        if machine.terms and not error + _EPS * abs(machine.bias) <= allowed:
+            raise ValueError(
+                f"this Python's 32-bit floats cannot hold its scores, which could be off by {error:.1g}; "
+                + _precision_cure(fitted, carried)
+            )
 
 
-def _check_candidate(task: _Task, varied: _Task, examples: _Examples) -> None:
-    """Refuse a candidate that would read the rows differently from the model that it varies."""
-    before, after = task.settings, varied.settings
-    if callable(before.kernel) != callable(after.kernel) or before.takes_any_rows() != after.takes_any_rows():
-        raise ValueError("the grid cannot switch to or from a kernel function, or switch scale under one")
-    if before.class_weight != after.class_weight and varied.unwanted(examples.y):
-        raise ValueError("a class_weight in the grid cannot be 0, since every point is scored on the same rows")
+def _precision_cure(fitted: _Fitted, carried: bool) -> str:
+    if fitted.machines[0].w is not None and not carried:
+        return "load and save it again on a Python with 64-bit floats, which adds its weights to the file"
+    cures = [cure for cure in fitted.settings._cures() if cure != _NO_OFFSETS]
+    return "train it again with " + " or ".join(cures + [_NO_OFFSETS])
 
 
-def _merit(
-    task: _Task, examples: _Examples, outcome: "_Predictions", score: "Callable[[list[Any], list[Any]], float] | None"
-) -> "float | None":
-    if isinstance(outcome, _Unsolvable):
-        return None
-    if score is None:
-        return _real(task.merit(examples.y, outcome, task.weights(examples)), "the score")
-    return _real(score(examples.y[:], outcome), "the result of score")
+# ==================================================================================================
+# PART 4. SPEED AND ROUNDING
+# ==================================================================================================
 
 
-def _rank(merit: "float | None", settings: _Settings, gammas: "dict[str, float]") -> "tuple[float, ...]":
-    """Return a key that sorts the better candidate first, and on a tie the smoother."""
-    if merit is None:
-        return (inf,)
-    return -round(merit, _TIE_DIGITS), settings.C, settings.gamma_in(gammas), settings.degree
+# --- Large problems -------------------------------------------------------------------------------
+# Each step of SMO passes over every multiplier, which an interpreter cannot afford. But hold all
+# except a few dozen, a working set, and what is left is a small _Problem of the same form. So
+# _Solver picks the worst violators, runs SMO on them alone, and only then updates the other errors.
+#
+# T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
+
+_NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
+_AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
+_ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
+_BATCH = 1 / 64  # To reach its total, a start fills this share of the boxes between two looks at the errors.
 
 
-def _families(tasks: "list[_Task]") -> "list[list[int]]":
-    """Gather the positions of tasks that differ only in C, each family in order of C."""
-    families: dict[object, list[int]] = {}
-    for k, task in enumerate(tasks):
-        parameters = task.settings.parameters
-        others = repr([parameters[name] for name in sorted(parameters) if name != "C"])
-        families.setdefault((others, id(task.settings.kernel)), []).append(k)  # Two functions may look alike.
-    return [sorted(family, key=lambda k: tasks[k].settings.C) for family in families.values()]
+class _Solver:
+    """Solves a large problem as a series of small ones. It sees only numbers: its keeper has the points.
 
+    It can solve one problem after another on the same points. Each starts from the last solution,
+    since that of another C, or of slightly different rows, is not far off.
+    """
 
-def _cross_validate(
-    tasks: "list[_Task]",
-    examples: _Examples,
-    folds: "list[list[int]]",
-    verbose: "_Verbose",
-    map: "Callable[..., Iterable[Any]]",
-) -> "list[_Predictions]":
-    """Return each task's held-out predictions, or the error that stopped it. A family and a fold make one job."""
-    plan = [(family, fold) for family in _families(tasks) for fold in folds]
-    jobs = [([tasks[k] for k in family], examples, fold) for family, fold in plan]
-    outcomes: list[_Predictions] = [[None] * len(examples.rows) for _ in tasks]
-    progress = {"done": 0, "total": len(tasks) * len(folds)}
-    _report(verbose, dict(progress), "{done} of {total} fits")
-    for (family, fold), parts in zip(plan, map(_run_job, jobs)):
-        for k, part in zip(family, parts):
-            outcomes[k] = _filled_in(outcomes[k], fold, part)
-        progress["done"] += len(family)
-        _report(verbose, dict(progress), "{done} of {total} fits")
-    return outcomes
+    def __init__(self, keeper: "_Keeper") -> None:
+        self.keeper = keeper
+        self.working = _WorkingSet(keeper.cache.budget)
+        self.problem = _Problem([], [], [])
+        self.drift = 0.0  # how much rounding all the updates may have added to a sum
 
+    def solve(self, problem: _Problem, effort: "_Effort") -> None:
+        """Move the problem's multipliers until its gap is within tol, or the steps reach their limit."""
+        if problem is not self.problem:
+            self.start(problem)
+        tol = effort.tol * effort.unit
+        watch = _Watch(self, effort)
+        while not watch.finished():
+            self.round(tol, effort)
+            self.refresh()
+        self.working.keep([])
+        _settle(problem, self.keeper.diagonal, tol)
 
-def _filled_in(outcome: "_Predictions", fold: "list[int]", part: "_Predictions") -> "_Predictions":
-    """Put one fold's predictions among all of them. One fold that failed spoils the whole."""
-    if isinstance(part, _Unsolvable):
+    def round(self, tol: float, effort: "_Effort") -> None:
+        """Pick the worst violators, and solve for them."""
+        violators = self.worst(self.working.room())
+        if self.working.members:  # Otherwise a violator needs a partner, even one that is content.
+            b = _bias(self.problem)
+            violators = [i for i in violators if _violates(self.problem, i, b, -tol)]
+        self.improve(violators, tol, effort)
+
+    def worst(self, count: int) -> "list[int]":
+        """Return those outside the working set that most want to move, half each way."""
+        inside = set(self.working.members)
+        return _worst(self.problem, +1, count // 2, inside) + _worst(self.problem, -1, count // 2, inside)
+
+    def improve(self, newcomers: "list[int]", tol: float, effort: "_Effort") -> _Problem:
+        """Add these multipliers to the working set, run SMO on it, and return the small problem that it made.
+
+        The small problem's unknowns are the changes in the members. A change d adds E'd + d'K d / 2 to
+        the objective, so its targets are -E, and its boxes are the room that each member has left.
+        """
+        whole = self.problem
+        self.working.admit(sorted(set(newcomers) - set(self.working.members)), self.keeper)
+        members = self.working.members
+        part = _Problem(
+            [-whole.E[i] for i in members],
+            [whole.low[i] - whole.beta[i] for i in members],
+            [whole.high[i] - whole.beta[i] for i in members],
+        )
+        aim = _AIM * tol
+        if len(members) < len(whole.beta):
+            aim = max(aim, _gap(part) / _ROUND_GAIN)
+        steps = _smo_with_newton(part, self.working.K, aim, effort.limit - effort.steps)
+        effort.steps += steps
+
+        changes = []
+        for i, change, error in zip(members, part.beta, part.E):
+            whole.E[i] = error
+            if change:
+                old = whole.beta[i]
+                whole.move(i, change)
+                changes.append((i, whole.beta[i] - old))
+        self.update(changes)
+        # Multipliers that need many steps pull on each other, and settle only if they are moved together.
+        # So for each step, one that is still free stays for the next round.
+        self.working.keep(part.free()[: max(steps, _NEWCOMERS)])
         return part
-    if not isinstance(outcome, _Unsolvable):
-        for i, answer in zip(fold, part):
-            outcome[i] = answer
-    return outcome
+
+    def update(self, changes: "_Terms") -> None:
+        """Tell the keeper of changes that have been made in beta."""
+        beta = self.problem.beta
+        self.keeper.update(changes)
+        self.drift += _noise([(i, abs(beta[i]) + abs(change)) for i, change in changes], self.keeper.diagonal)
+
+    def refresh(self) -> None:
+        """Bring the whole error cache up to date."""
+        self.problem.E = [total - t for total, t in zip(self.keeper.sums(), self.problem.targets)]
+
+    def start(self, problem: _Problem) -> None:
+        """Give a new problem multipliers that lie in its boxes, sum to its total, and are near the last problem's.
+
+        A first classifier or regression has nothing to do here: beta = 0 is a good start.
+        """
+        last = self.problem
+        self.problem = problem
+        changes = []
+        for i, old in _terms(last.beta):
+            problem.place(i, _carried_over(last, i, problem.low[i], problem.high[i]))
+            if problem.beta[i] != old:
+                changes.append((i, problem.beta[i] - old))
+        if last.beta:
+            self.update(changes)
+            self.refresh()
+        while True:
+            changes = _make_up_sum(problem)
+            if not changes:
+                return
+            self.update(changes)
+            self.refresh()
+
+    def noise(self) -> float:
+        return _noise(_terms(self.problem.beta), self.keeper.diagonal)
 
 
-def _run_job(job: "tuple[list[_Task], _Examples, list[int]]") -> "list[_Predictions]":
-    """Train a family without the rows of one fold, and return each task's predictions for those rows."""
-    tasks, examples, fold = job
-    try:
-        training = tasks[0].prepare(examples.without(fold), reused=True)
-        trained, failures = _train_family(tasks, training)
-        predictions = _predict_together(tasks[0], training, trained, [examples.rows[i] for i in fold])
-    except _Unsolvable as error:
-        return [_Unsolvable(str(error))] * len(tasks)  # A new one has no traceback to keep the training alive.
-    return [failures.get(k) or predictions[k] for k in range(len(tasks))]
+def _worst(problem: _Problem, direction: float, count: int, but: "Container[int]" = ()) -> "list[int]":
+    """Return the few that most want to move in this direction, without sorting them all."""
+    E = problem.E
+    sign = math.copysign(1.0, direction)
+    cut = inf
+    worst = []
+    for i in problem.rising if sign > 0 else problem.falling:
+        if sign * E[i] < cut and i not in but:
+            worst.append((sign * E[i], i))
+            if len(worst) > 2 * count:
+                worst = sorted(worst)[:count]
+                cut = worst[-1][0]
+    return [i for _, i in sorted(worst)[:count]]
 
 
-def _train_family(
-    tasks: "list[_Task]", training: _Training
-) -> "tuple[dict[int, list[_Trained]], dict[int, _Unsolvable]]":
-    """Return the machines of the tasks that could be solved, and the errors of the others, by position."""
-    trained = {}
-    failures = {}
-    for k, task in enumerate(tasks):
+def _violates(problem: _Problem, i: int, b: float, slack: float) -> bool:
+    """Say whether a multiplier breaks the KKT conditions for the bias b by more than slack."""
+    error = problem.E[i] + b
+    return (error < -slack and i in problem.rising) or (error > slack and i in problem.falling)
+
+
+def _carried_over(last: _Problem, i: int, low: float, high: float) -> float:
+    """Return where a multiplier that is not 0 starts in its new box. One that was at a bound follows that bound."""
+    beta = last.beta[i]
+    if beta == last.low[i]:
+        return low
+    if beta == last.high[i]:
+        return high
+    return min(max(beta, low), high)
+
+
+def _make_up_sum(problem: _Problem) -> "list[tuple[int, float]]":
+    """Bring the sum of beta nearer to the total, by a batch of those that most want to move that way."""
+    missing = problem.total - sum(problem.beta)
+    rounding = _FEW_DIGITS * sum(map(abs, problem.beta))
+    if abs(missing) <= rounding:
+        return []
+    changes = []
+    for i in _worst(problem, missing, _NEWCOMERS + int(_BATCH * len(problem.beta))):
+        step = min(missing, problem.bound(i, missing) - problem.beta[i], key=abs)
+        problem.move(i, step)
+        changes.append((i, step))
+        missing -= step
+        if abs(missing) <= rounding:
+            break
+    return changes
+
+
+_GROWTH = 1 / 4  # A large set is costly to solve, so it takes this share of its size more.
+_ALWAYS_ALLOWED = 100  # A working set may be this large whatever the budget. It takes half a megabyte.
+_WORKING_SHARE = 3 / 4  # of the budget, at most, goes to the working set, so that the cache is never empty
+_WORKING_FLOATS = 1.5  # A working set takes this many floats for each entry of its K, with the Newton step's.
+_MOST_STAYING = 7 / 8  # of the largest set, so that there is always room for newcomers
+
+
+class _WorkingSet:
+    """The multipliers that SMO is moving, and the kernel matrix among them. Some stay from one round to the next."""
+
+    def __init__(self, budget: float) -> None:
+        self.members: list[int] = []
+        self.K: _Matrix = []
+        self.most = max(_ALWAYS_ALLOWED, int(sqrt(_WORKING_SHARE * budget / _WORKING_FLOATS)))
+
+    def room(self, least: float = 0) -> int:
+        """Return how many newcomers to take."""
+        wanted = max(_NEWCOMERS + _GROWTH * len(self.members), least)
+        return int(min(wanted, self.most - len(self.members)))
+
+    def admit(self, newcomers: "list[int]", keeper: "_Keeper") -> None:
+        members = newcomers + self.members
+        K = keeper.block(newcomers, members)
+        for k, known in enumerate(self.K, len(newcomers)):
+            known[:0] = [Ki[k] for Ki in K]  # K is symmetric.
+        self.members = members
+        self.K = K + self.K
+
+    def keep(self, positions: "list[int]") -> None:
+        """Let all but the members at these positions go."""
+        positions = positions[: int(_MOST_STAYING * self.most)]
+        self.members = [self.members[k] for k in positions]
+        lines = [self.K[k] for k in positions]
+        # Adding 0 makes new floats, side by side in memory. A large set's pair steps then take half the time.
+        self.K = [[line[k] + 0.0 for k in positions] for line in lines]
+
+
+class _Keeper:
+    """Keeps the sums K beta for a solver, and updates them with strips of K from the cache.
+
+    Its multipliers are the points of a few strata, one stratum after another. A regression has two copies of them.
+    """
+
+    def __init__(self, cache: "_Cache", strata: "Sequence[int]", copies: int) -> None:
+        self.cache = cache
+        self.strata = strata
+        self.copies = copies
+        self.places = [(s, p) for s in strata for p in range(len(cache.diagonals[s]))] * copies  # in the cache
+        self.diagonal = [value for s in strata for value in cache.diagonals[s]] * copies  # Kii
+        self.totals = {s: [0.0] * len(cache.diagonals[s]) for s in strata}
+
+    def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
+        """Return the part of K where some multipliers meet others."""
+        self.cache.reserved = _WORKING_FLOATS * len(others) * len(others)
+        self.cache.trim()
+        wanted = [self.places[j] for j in others]
+        block = []
+        for i in some:
+            s, p = self.places[i]
+            strips = {t: self.cache.strip(s, p, t) for t in self.strata}
+            block.append([strips[t][q] for t, q in wanted])
+        return block
+
+    def update(self, changes: "_Terms") -> None:
+        """Add K times these changes in beta to the sums."""
+        moved = [(change, self.places[i]) for i, change in changes]
+        strip = self.cache.strip
+        for t in self.strata:
+            self.totals[t] = _add_multiples(self.totals[t], ((change, strip(s, p, t)) for change, (s, p) in moved))
+
+    def sums(self) -> "_Floats":
+        """Return the sum at each multiplier's point."""
+        return sum([self.totals[s] for s in self.strata] * self.copies, [])
+
+    def recompute(self, terms: "_Terms") -> float:
+        """Work the sums out afresh from these values of beta, and return their noise."""
+        self.totals = {s: [0.0] * len(self.totals[s]) for s in self.strata}
+        self.update(_shuffled(terms, 0))  # Mixed signs keep the running totals small, and so their rounding.
+        return _noise(terms, self.diagonal)
+
+
+# --- Kernels and points ---------------------------------------------------------------------------
+
+_KERNELS = ["linear", "poly", "rbf", "sigmoid"]
+_DOT_KERNELS = ["linear", "poly", "sigmoid"]  # those that are functions of x.z
+
+
+class _Kernel:
+    """K(x, z), the likeness of two points.
+
+    To add a kernel, put its name in _KERNELS and its formula in `values`. There x, and each z in
+    points.points, is a plain sequence with a number for every column, even if the rows were dicts.
+    (Names that training never saw share the last column; see _Schema.some_columns.) Only the kernels
+    that _storage names get their points in other forms.
+    """
+
+    def __init__(self, settings: _Model, gamma: float) -> None:
+        self.kind = settings.kernel  # a name, or the caller's function
+        self.gamma = float(gamma)
+        self.degree = int(settings.degree)
+        self.coef0 = float(settings.coef0)
+
+    def values(self, x: "_Point", points: "_Points") -> "_Floats":
+        """Return K(x, z) for each point z. An interpreter is fastest when it compares one point with many."""
+        if self.kind == "rbf":
+            return points.gaussians(x, self.gamma)
+        if callable(self.kind):
+            return list(_reals([self.kind(x, z) for z in points.points], "the kernel function's results"))
+        return self.of_dots(points.dots(x))
+
+    def of_dots(self, dots: "_Floats") -> "_Floats":
+        """Return K for each of these values of x.z."""
+        if self.kind == "linear":
+            return dots
+        gamma = self.gamma
+        degree = self.degree
+        coef0 = self.coef0
+        if self.kind == "sigmoid":
+            return [tanh(gamma * xz + coef0) for xz in dots]
+        if self.kind == "poly":
+            try:
+                return [(gamma * xz + coef0) ** degree for xz in dots]
+            except OverflowError:  # Only CPython raises this; the others give inf.
+                return [inf] * len(dots)
+        raise NotImplementedError(f"the kernel {self.kind} has no formula")
+
+    def diagonal(self, points: "_Points") -> "_Floats":
+        """Return K(z, z) for each point z."""
+        if self.kind == "rbf":
+            return [1.0] * len(points.points)
+        if self.kind in _DOT_KERNELS:
+            return self.of_dots(points.squares())
+        return [self.values(z, _Dense([z]))[0] for z in points.points]
+
+    def is_convex(self) -> bool:
+        """Say whether every problem is sure to have one minimum, which SMO finds from any start."""
+        return self.kind in ("linear", "rbf") or (self.kind == "poly" and self.coef0 >= 0)
+
+
+_BY_DIST = hasattr(math, "dist") and not _PYPY  # CPython's one vector instruction; PyPy's own loops are faster.
+_SPARSE_COST = 4  # A value in a sparse point takes as long as this many columns of a dense one,
+_SPARSE_OVERHEAD = 16  # and each kernel value as long as this many more.
+_NEAR = 1 / 1024  # A square distance below this share of x.x has lost three digits by subtraction.
+
+
+def _storage(kind: "str | _Function", filled: float, width: int, polar: bool = True) -> "type[_Points]":
+    """Choose the fastest way to store points, of whose columns `filled` are not 0 on average."""
+    if kind != "rbf" and kind not in _DOT_KERNELS:  # Its formula looks into the points itself.
+        return _Dense
+    if _SPARSE_COST * filled + _SPARSE_OVERHEAD < width:
+        return _Sparse
+    if kind in _DOT_KERNELS and polar and _BY_DIST:
+        return _Polar
+    return _Dense
+
+
+class _Dense:
+    """Points that are sequences, with a value in every column. A kernel function's objects are kept here too.
+
+    Its loops make their results in a second pass. Kept floats then lie together, and not among
+    the loops' garbage, which would leave MicroPython's heap too full of holes to use.
+    """
+
+    def __init__(self, points: "list[_Point]") -> None:
+        self.points = points
+        self.values = points
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> "_Point":
+        """Return the point that has these values, one for each column."""
+        return list(values) if _PYPY else tuple(values)  # PyPy packs a list's floats; math.dist wants tuples.
+
+    @classmethod
+    def point_from(cls, entries: "dict[int, float]", width: int) -> "_Point":
+        """Return the point that has these values by column, and 0 elsewhere."""
+        return cls.point([entries.get(k, 0.0) for k in range(width)])
+
+    def dots(self, x: "_Point") -> "_Floats":
+        """Return x.z for each point z."""
+        dots = [_dot(x, z) for z in self.points]
+        return [xz + 0.0 for xz in dots]
+
+    def squares(self) -> "_Floats":
+        """Return z.z for each point z."""
+        return [_dot(z, z) for z in self.values]
+
+    def gaussians(self, x: "_Point", gamma: float) -> "_Floats":
+        """Return exp(-gamma |x - z|**2) for each point z."""
+        g = -gamma
+        if _BY_DIST:
+            return [exp(g * r * r) for r in map(math.dist, [x] * len(self.points), self.points)]
+        squares = [0.0] * len(self.points)
+        for j, z in enumerate(self.points):
+            square = 0.0
+            for k in range(len(x)):
+                difference = x[k] - z[k]
+                square += difference * difference
+            squares[j] = square
+        return [exp(g * square) for square in squares]
+
+    def project(self, w: "_Floats") -> "_Floats":
+        """Return w.z for each point z."""
+        return self.dots(self.point(w))
+
+    def project_one(self, w: "_Floats", j: int) -> float:
+        """Return w.z for the point z at position j."""
+        return _dot(self.values[j], w)
+
+    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
+        """Return w + the sum of factor * the point at that position. The list passed as w may be overwritten."""
+        return _add_multiples(w, [(factor, self.values[j]) for j, factor in terms])
+
+
+class _Polar(_Dense):
+    """Dense points that also know their lengths and directions, so that math.dist can give dot products.
+
+    x.z = |x| |z| (1 - r**2 / 2), where r is the distance between the two directions. This is for
+    speed only: it is two to six times faster than a loop.
+    """
+
+    def __init__(self, points: "list[_Point]") -> None:
+        self.points = points
+        self.values = [values for values, _, _ in points]
+        self.lengths: _Floats = [length for _, length, _ in points]
+        self.directions = [direction for _, _, direction in points]
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> "_Point":
+        length = math.hypot(*values)
+        divisor = length or 1.0
+        return tuple(values), length, tuple([value / divisor for value in values])
+
+    def dots(self, x: "_Point") -> "_Floats":
+        _, own_length, direction = x
+        half = own_length / 2
+        distances = map(math.dist, [direction] * len(self.directions), self.directions)
+        return [half * length * (2.0 - r * r) for length, r in zip(self.lengths, distances)]
+
+
+class _Sparse:
+    """Points that are dicts from column to value, without the zeros. It has the methods of _Dense."""
+
+    def __init__(self, points: "list[dict[int, float]]") -> None:
+        self.points = points
+        self.values = points
+        self.index: dict[int, list[tuple[int, float]]] = {}  # These two are filled in when first needed.
+        self.known_squares: _Floats = []
+
+    @staticmethod
+    def point(values: "Sequence[float]") -> "_Point":
+        return {k: value + 0.0 for k, value in enumerate(values) if value}
+
+    @staticmethod
+    def point_from(entries: "dict[int, float]", width: int) -> "_Point":
+        return {k: entries[k] for k in sorted(entries) if entries[k]}  # in order, so that sums round the same way
+
+    def dots(self, x: "_Point") -> "_Floats":
+        return self.add_dots([0.0] * len(self.points), x, 1.0)
+
+    def add_dots(self, totals: "_Floats", x: "_Point", factor: float) -> "_Floats":
+        """Add factor * x.z to the total of each point z, in place."""
+        index = self.index or self.build_index()
+        for k, value in x.items():
+            value *= factor
+            for j, other in index.get(k, ()):
+                totals[j] += value * other
+        return totals
+
+    def build_index(self) -> "dict[int, list[tuple[int, float]]]":
+        """List, for each column, the positions and values of the points that have it."""
+        index: dict[int, list[tuple[int, float]]] = {}
+        for j, z in enumerate(self.points):
+            for k, value in z.items():
+                index.setdefault(k, []).append((j, value))
+        self.index = index  # Only now, so that no other thread sees half an index.
+        return index
+
+    def squares(self) -> "_Floats":
+        self.known_squares = self.known_squares or [_square(z) for z in self.points]
+        return self.known_squares[:]
+
+    def gaussians(self, x: "_Point", gamma: float) -> "_Floats":
+        """Use |x - z|**2 = x.x + z.z - 2 x.z, except for near neighbours, where that loses its digits."""
+        xx = _square(x)
+        rests = self.add_dots(self.squares(), x, -2.0)  # z.z - 2 x.z
+        least = _NEAR * xx - xx  # Below this, xx + rest is the square of a near neighbour.
+        g = -gamma
+        pairs = zip(rests, self.points)
+        return [exp(g * (xx + rest if rest > least else _square_distance(x, z))) for rest, z in pairs]
+
+    def project(self, w: "_Floats") -> "_Floats":
+        return [self.project_one(w, j) for j in range(len(self.points))]
+
+    def project_one(self, w: "_Floats", j: int) -> float:
+        total = 0.0
+        for k, value in self.points[j].items():
+            total += value * w[k]
+        return total
+
+    def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
+        for j, factor in terms:
+            for k, value in self.points[j].items():
+                w[k] += factor * value
+        return w
+
+
+def _square(x: "dict[int, float]") -> float:
+    return sum([value * value for value in x.values()], 0.0)
+
+
+def _square_distance(x: "dict[int, float]", z: "dict[int, float]") -> float:
+    differences = x.copy()
+    for k, value in z.items():
+        differences[k] = differences.get(k, 0.0) - value
+    return _square(differences)
+
+
+# --- The cache ------------------------------------------------------------------------------------
+
+_FLOAT_BYTES = 9 if _PYPY else 41  # what a float in a list really takes, with the list's spare room
+_HEAP_SHARE = 1 / 4  # MicroPython's heap is small, so there we take at most this much of the largest free block.
+_STRIP_OVERHEAD = 12  # A strip's list and its entries in the cache's dicts take as much as this many floats.
+_COPY_COST = 24  # Picking a value out of its mirror image takes as long as this many columns of a kernel value,
+_CALL_COST = 200  # and a call of a kernel function at least as long as this many.
+
+
+class _Cache:
+    """Gives out the kernel matrix in strips, and keeps the most recently used within a budget.
+
+    A strip is the kernel values of one point with all those of one stratum, so the strip of a point
+    with its own class serves every machine of that class.
+    """
+
+    def __init__(self, kernel: _Kernel, strata: "list[_Points]", budget: float) -> None:
+        self.kernel = kernel
+        self.strata = strata
+        self.diagonals = [kernel.diagonal(points) for points in strata]
+        self.cost = 0  # of one kernel value, in columns. A sparse index serves all the points at once.
+        if callable(kernel.kind):
+            self.cost = _CALL_COST
+        elif isinstance(strata[0], _Dense):
+            self.cost = len(strata[0].values[0])
+        self.budget = budget
+        self.reserved = 0.0  # the part of the budget that the working set has taken
+        self.size = 0
+        self.shelves: dict[tuple[int, int], dict[int, _Floats]] = {}  # shelves[s, t][p] is a strip
+        self.last_used: dict[tuple[int, int, int], int] = {}
+        self.clock = 0
+        self.queue: list[tuple[int, tuple[int, int, int]]] = []  # last_used as it once stood, the stalest last
+
+    def strip(self, s: int, p: int, t: int) -> "_Floats":
+        """Return the kernel values of point p of stratum s with the points of stratum t."""
+        strip = self.shelves.get((s, t), {}).get(p)
+        if strip is None:
+            self.size += len(self.diagonals[t]) + _STRIP_OVERHEAD
+            self.trim()
+            strip = self.work_out(s, p, t)
+            self.shelves.setdefault((s, t), {})[p] = strip
+        self.clock += 1
+        self.last_used[s, p, t] = self.clock
+        return strip
+
+    def work_out(self, s: int, p: int, t: int) -> "_Floats":
+        """Make a strip. K is symmetric, so where it pays, copy the values that other strips hold already."""
+        x = self.strata[s].points[p]
+        others = self.strata[t]
+        mirror = self.shelves.get((t, s), {})
+        if len(mirror) * self.cost <= len(others.points) * _COPY_COST:
+            return self.kernel.values(x, others)
+        missing = [z for q, z in enumerate(others.points) if q not in mirror]
+        fresh = iter(self.kernel.values(x, type(others)(missing)))
+        return [mirror[q][p] if q in mirror else next(fresh) for q in range(len(others.points))]
+
+    def trim(self) -> None:
+        """While the strips are over their budget, drop the stalest."""
+        while self.size > self.budget - self.reserved and self.last_used:
+            if not self.queue:
+                self.queue = sorted([(time, key) for key, time in self.last_used.items()], reverse=True)
+            time, key = self.queue.pop()
+            if self.last_used.get(key) == time:  # Otherwise it has been used since, and is fresher than the rest.
+                self.drop(*key)
+
+    def drop(self, s: int, p: int, t: int) -> None:
+        del self.last_used[s, p, t]
+        self.size -= len(self.shelves[s, t].pop(p)) + _STRIP_OVERHEAD
+        if not self.shelves[s, t]:
+            del self.shelves[s, t]
+
+    def drop_between(self, a: int, b: int) -> None:
+        """Drop the strips that join two strata."""
+        for s, t in (a, b), (b, a):
+            for p in list(self.shelves.get((s, t), ())):
+                self.drop(s, p, t)
+
+
+def _budget(megabytes: float) -> float:
+    """Return how many kernel values fit in so much memory."""
+    size = min(megabytes * 1e6, sys.maxsize)
+    while _MICROPYTHON:
         try:
-            trained[k] = task.train(training, _Progress(False, 0))
-        except _Unsolvable as error:
-            failures[k] = _Unsolvable(str(error))
-            training.solvers.clear()  # Their sums may have overflowed.
-    return trained, failures
+            size = _HEAP_SHARE * len(bytearray(int(size)))
+            break
+        except (MemoryError, OverflowError):
+            size /= 2
+    return size / _FLOAT_BYTES
 
 
-def _predict_together(
-    task: _Task, training: _Training, trained: "dict[int, list[_Trained]]", rows: "list[_Row]"
-) -> "dict[int, _Answers]":
-    """Predict rows with several sets of machines, which share each row's kernel values."""
-    _, vectors, machines = _gather(training, [machine for some in trained.values() for machine in some])
-    scorer = _Scorer(training.scaling, training.kernel, vectors, machines)
-    remaining = iter(scorer.machines)
-    sets = {k: [next(remaining) for _ in some] for k, some in trained.items()}
-    classes = task.classes(training.examples.y)
-    predictions: dict[int, _Answers] = {k: [] for k in trained}
-    for row in rows:
-        values = scorer.values(row)
-        for k, some in sets.items():
-            predictions[k].append(task.answer(classes, some, values))
-    return predictions
+# --- The linear kernel ----------------------------------------------------------------------------
+# With K(x, z) = x.z, a machine's sum at z is w.z, where w = sum_j beta_j x_j. So one vector can stand
+# for all its points, in training and in scoring.
+
+_W_COST = 6  # In scoring, each weight vector after the first costs as much as this many support vectors.
+_MOST_GROWTH = 6  # Weight vectors that would make a model this many times larger are not worth their speed.
+
+
+class _WeightKeeper(_Keeper):
+    """Keeps w in place of the sums. An update is then cheap, and any one sum costs a dot product."""
+
+    def __init__(self, cache: _Cache, strata: "Sequence[int]", copies: int, width: int) -> None:
+        super().__init__(cache, strata, copies)
+        self.storage = type(cache.strata[0])
+        self.all = self.storage([cache.strata[s].points[p] for s, p in self.places])
+        self.w = [0.0] * width
+
+    def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
+        points = self.all.points
+        few = self.storage([points[j] for j in others])
+        return [few.dots(points[i]) for i in some]
+
+    def update(self, changes: "_Terms") -> None:
+        self.w = self.all.add_to(self.w, changes)
+
+    def sums(self) -> "_Floats":
+        return self.all.project(self.w)
+
+    def recompute(self, terms: "_Terms") -> float:
+        self.w = _careful_sum(self.all, terms, len(self.w))
+        largest = max([self.diagonal[j] for j, _ in terms], default=0.0)
+        return _EPS * sqrt(_dot(self.w, self.w)) * sqrt(largest)  # Only that of w.x is left.
+
+
+class _Sweeper(_Solver):
+    """A solver for many linear multipliers. It improves all the violators between two looks at the errors."""
+
+    keeper: _WeightKeeper
+
+    def round(self, tol: float, effort: "_Effort") -> None:
+        """Go through the violators in random order, and fill working sets with those that still violate."""
+        if not self.sweep_pays():
+            super().round(tol, effort)
+            return
+        problem = self.problem
+        E = problem.E
+        b = _bias(problem)
+        slack = tol / 2  # Two that are this far out, on opposite sides, violate by tol.
+        suspects = [i for i in problem.rising if E[i] < -b] + [i for i in problem.falling if E[i] > -b]
+        newcomers = self.worst(self.working.room(2 * _NEWCOMERS))
+        room = self.working.room()
+        for i in _shuffled(suspects, effort.steps):
+            if len(newcomers) >= room:
+                b = _bias(self.improve(newcomers, tol, effort))
+                newcomers = []
+                room = self.working.room()
+                if not self.sweep_pays():
+                    break
+            E[i] = self.keeper.all.project_one(self.keeper.w, i) - problem.targets[i]
+            if _violates(problem, i, b, slack):
+                newcomers.append(i)
+        if newcomers or self.working.members:
+            self.improve(newcomers, tol, effort)
+
+    def sweep_pays(self) -> bool:
+        """Say whether a look at all the errors costs more than a working set, which is about its size squared."""
+        return len(self.working.members) ** 2 < len(self.problem.beta)
+
+
+def _add_weight_vectors(scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]", delicate: bool) -> None:
+    """Give linear machines their w, if that pays, or if their terms are too delicate to sum for each row."""
+    size = sum(map(len, vectors)) + sum([len(machine.terms) for machine in machines])
+    faster = _W_COST * (len(machines) - 1) < len(vectors)
+    if delicate or (faster and _size_of_ws(scaling, vectors, machines) <= _MOST_GROWTH * size):
+        for machine, w in zip(machines, _weight_vectors(scaling, vectors, machines, delicate)):
+            machine.w = w
+
+
+def _size_of_ws(scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]") -> int:
+    """Return the most entries that the machines' weight vectors can have."""
+    entries = [sum([len(vectors[j]) for j, _ in machine.terms]) for machine in machines]
+    return sum([min(count + len(scaling.origin), len(scaling.shift)) for count in entries])
+
+
+def _weight_vectors(
+    scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]", careful: bool
+) -> "Iterator[_Terms]":
+    """Yield each linear machine's w, as its entries that are not 0. One that has none yet gets it from its terms."""
+    points = scaling.points(vectors, _storage("linear", scaling.filled(vectors), scaling.width, polar=False))
+    for machine in machines:
+        if machine.w is not None:
+            yield machine.w
+        elif careful:
+            yield _terms(_careful_sum(points, machine.terms, scaling.width))
+        else:
+            yield _terms(points.add_to([0.0] * scaling.width, machine.terms))
+
+
+def _for_scoring(
+    scaling: _Scaling, kernel: _Kernel, vectors: "list[_Row]", machines: "list[_Machine]"
+) -> "tuple[_Points, list[_Machine]]":
+    """Return the points to compare a row with, and the scorers: machines whose terms go by those points.
+
+    They are the vectors and the machines themselves, unless the machines have weight vectors. Each w
+    is then one point, and its scorer has that one term.
+    """
+    filled = scaling.filled(vectors)
+    ws = [dict(machine.w) for machine in machines if machine.w is not None]
+    if not ws:
+        return scaling.points(vectors, _storage(kernel.kind, filled, scaling.width)), machines
+    filled = min(filled, sum(map(len, ws)) / len(ws))
+    # By directions, a huge value in a column that w ignores would drown the other columns.
+    storage = _storage(kernel.kind, filled, scaling.width, polar=False)
+    scorers = [_Machine([(j, 1.0)], machine.bias, machine.sigmoid) for j, machine in enumerate(machines)]
+    return storage([storage.point_from(w, scaling.width) for w in ws]), scorers
+
+
+# --- The Newton step ------------------------------------------------------------------------------
+
+_RIDGE = 256 * _EPS  # This share of Kii outweighs the rounding in the matrix, so that a singular one is solved.
+_CUBED_SHARE = 100  # A Newton step takes as long as visits to about free**2 + free**3 / this many multipliers.
+_NEWTON_STEPS = 3  # After these, fresh violators are worth more than another.
+
+
+def _smo_with_newton(problem: _Problem, K: "_Matrix", tol: float, limit: float) -> int:
+    """Run SMO, with a Newton step whenever SMO has cost as much as one. Return the pair steps."""
+    steps = 0
+    stride = len(K) // 2 + 1  # pair steps between two looks at the cost
+    for _ in range(_NEWTON_STEPS):
+        visits = 0
+        free = 0
+        while visits <= free**2 + free**3 / _CUBED_SHARE:
+            taken = _smo(problem, K, tol, int(min(stride, limit - steps)))
+            steps += taken
+            if taken < stride:
+                return steps
+            visits += taken * len(K)  # A pair step visits each multiplier once.
+            free = len(problem.rising & problem.falling)
+        _newton(problem, K)
+    return steps
+
+
+def _newton(problem: _Problem, K: "_Matrix") -> None:
+    """Move all the free multipliers at once, if that lowers the objective.
+
+    Unscaled data or a large C makes the objective a long narrow valley, where pair steps
+    zig-zag millions of times. One linear solve goes straight along it.
+    """
+    changes = [(i, value - problem.beta[i]) for i, value in _newton_values(problem, K)]
+    E = _add_multiples(problem.E[:], [(change, K[i]) for i, change in changes])
+    # A quadratic changes by the move times its mean slope. With a sigmoid kernel it may go up.
+    if sum([change * (problem.E[i] + E[i]) for i, change in changes]) < 0:
+        for i, change in changes:
+            problem.move(i, change)
+        problem.E = E
+
+
+def _newton_values(problem: _Problem, K: "_Matrix") -> "_Terms":
+    """Return values of the free multipliers that make their errors equal, as far as bounds allow.
+
+    Follow the best move d to the first bound, leave that multiplier there, and solve again
+    without it, until d is done. The first multiplier, the anchor, keeps the sum fixed by moving
+    against the others, so we must also stop if that one meets a bound.
+    """
+    free = sorted(problem.free(), key=lambda i: -_leeway(problem, i))  # The last are the cheapest to remove.
+    if len(free) < 2:
+        return []
+    system = _newton_system(problem, K, free[0], free[1:])
+    values = [problem.beta[i] for i in free]
+    stopped = []
+    left = 1.0  # the share of d still to go
+    while len(free) > 1:
+        d = system.solve()
+        d.insert(0, -sum(d))
+        reach = [(problem.bound(i, s) - value) / s if s else inf for i, value, s in zip(free, values, d)]
+        share = min(left, min(reach))
+        values = [value + share * s for value, s in zip(values, d)]
+        left -= share
+        if not left > 0:
+            break
+        k = reach.index(share)
+        i = free.pop(k)
+        stopped.append((i, problem.bound(i, d[k])))
+        del values[k]
+        if k == 0:
+            break
+        system.remove(k - 1)
+    return stopped + list(zip(free, values))
+
+
+def _newton_system(problem: _Problem, K: "_Matrix", a: int, others: "list[int]") -> "_Cholesky":
+    """Return the equations of the others' best move, while the anchor a moves against them.
+
+    They are A d = Ea - E, where Aij = Kij - Kia - Kaj + Kaa: the pair step, with a matrix for eta.
+    """
+    Ka = K[a]
+
+    def line(count: int) -> "_Floats":
+        Ki = K[others[count]]
+        offset = Ka[a] - Ki[a]
+        return [Ki[j] - Ka[j] + offset for j in others[: count + 1]]
+
+    ridges = [_RIDGE * (abs(K[i][i]) + abs(Ka[a])) for i in others]
+    return _Cholesky(map(line, range(len(others))), ridges, [problem.E[a] - problem.E[i] for i in others])
+
+
+def _leeway(problem: _Problem, i: int) -> float:
+    """Return how far a multiplier is from its nearer bound."""
+    return min(problem.beta[i] - problem.low[i], problem.high[i] - problem.beta[i])
+
+
+class _Cholesky:
+    """Solves A x = b for a symmetric A, by way of a lower triangle T with T T' = A.
+
+    Each line of A is given as far as the diagonal. A singular A needs a little added there, and
+    an indefinite one gives nonsense, which the caller must notice.
+    """
+
+    def __init__(self, A: "Iterable[_Floats]", ridges: "_Floats", b: "_Floats") -> None:
+        self.T: _Matrix = []
+        for line, ridge in zip(A, ridges):
+            t = self.substitute(line)
+            t.append(sqrt(max(line[-1] - _dot(t, t), 0.0) + ridge + _TINY))
+            self.T.append(t)
+        self.z = self.substitute(b)
+
+    def substitute(self, values: "_Floats") -> "_Floats":
+        """Return the z for which T z = values, as far as T goes."""
+        z: _Floats = []
+        for line, value in zip(self.T, values):
+            z.append((value - _dot(z, line)) / line[-1])
+        return z
+
+    def solve(self) -> "_Floats":
+        """Return x, for which T'x = z."""
+        z = self.z[:]
+        x = []
+        for line in reversed(self.T):
+            value = z.pop() / line[-1]
+            x.append(value)
+            z = [p - value * q for p, q in zip(z, line)]
+        return x[::-1]
+
+    def remove(self, position: int) -> None:
+        """Take one unknown and its equation out. Plane rotations make T a triangle once more."""
+        del self.T[position]
+        rotations: list[tuple[int, float, float]] = []
+        for line in self.T[position:]:
+            spare = _rotate(line, position, rotations)
+            length = sqrt(line[-1] * line[-1] + spare * spare)
+            rotations.append((len(line) - 1, line[-1] / length, spare / length))
+            line[-1] = length
+        _rotate(self.z, position, rotations)
+
+
+def _rotate(line: "_Floats", position: int, rotations: "list[tuple[int, float, float]]") -> float:
+    """Take one entry out of a line, rotate it into the entries after it, and return what is left of it."""
+    spare = line.pop(position)
+    for k, cos, sin in rotations:
+        value = line[k]
+        line[k] = cos * value + sin * spare
+        spare = cos * spare - sin * value
+    return spare
+
+
+# --- Progress and rounding ------------------------------------------------------------------------
+# Two words tell of rounding. The noise is the error in one sum that is worked out afresh, and
+# the drift is what all the updates since then have added to it.
+
+_PROGRESS_WIDTH = 64  # characters, so that a progress line covers the one before it
+_FEW_DIGITS = 16 * _EPS  # the share of a number that a short calculation may lose
+_DOUBT = 1000  # Estimates of rounding are rough, so we act only on what is this many times larger or smaller.
+_NOISE_MARGIN = 4  # A gap is the difference of two errors, and each may be off by twice its estimate.
+_INLIER_MARGIN = 256  # times the noise: a long sum, taken in another order, rounds this much more at worst
+_MOST_RECOMPUTED = 8  # times that the sums are worked out afresh; one or two do, unless the gap is only rounding
+_FIRST_CHECKPOINT = 16  # rounds; early ones are too erratic to judge
+_REAL_FALL = 0.9  # What stays above this share of its old size has not really fallen.
+
+
+class _Unsolvable(ValueError):
+    """Rounding or overflow puts the answer out of reach."""
+
+
+class _Effort:
+    """How far to take the machines of one fit, and how they have gone so far."""
+
+    def __init__(
+        self, tol: float, limit: float, cures: "list[str]", verbose: "_Verbose" = False, machines: int = 1
+    ) -> None:
+        self.tol = tol
+        self.unit = 1.0  # tol and the gaps here are in multiples of this
+        self.limit = limit  # of pair steps, for each machine
+        self.cures = cures  # what to advise if a machine cannot be solved, the likeliest first
+        self.verbose = verbose
+        self.machines = machines
+
+        self.steps = 0  # These two are of the machine in hand,
+        self.gap = 0.0
+        self.done = 0  # and these three of those before it.
+        self.earlier_steps = 0
+        self.worst_gap = 0.0
+        self.delicate = False  # whether any drift grew so large that the sums had to be worked out afresh
+
+    def next_machine(self) -> None:
+        self.done += 1
+        self.earlier_steps += self.steps
+        self.worst_gap = max(self.worst_gap, self.gap)
+        self.steps = 0
+
+    def report(self, gap: float) -> None:
+        self.gap = gap
+        if self.verbose:
+            progress = {"done": self.done, "total": self.machines, "steps": self.earlier_steps + self.steps, "gap": gap}
+            _report(self.verbose, progress, "{done} of {total} machines, {steps} steps, gap {gap:.2g}")
+
+
+def _report(verbose: "_Verbose", progress: "_Record", text: str) -> None:
+    """Give the progress to the caller's function, or show it through this format on standard error."""
+    if callable(verbose):
+        verbose(progress)
+    elif verbose:
+        line = text.format(**progress)
+        sys.stderr.write("\rsmo: " + line + " " * (_PROGRESS_WIDTH - len(line)))
+        if progress["done"] == progress["total"]:
+            sys.stderr.write("\n")
+
+
+class _Watch:
+    """Follows a solver from round to round. It says when the problem is solved, and gives up when it cannot be."""
+
+    def __init__(self, solver: _Solver, effort: _Effort) -> None:
+        self.solver = solver
+        self.effort = effort
+        self.tol = effort.tol * effort.unit
+        self.size = sum(solver.keeper.diagonal)  # It is not finite if the kernel overflows.
+        self.recomputed = 0
+        self.rounds = 0
+        self.checkpoint = _FIRST_CHECKPOINT
+        self.best_gap = inf
+        self.earlier_gap = inf
+        self.earlier_objective = inf
+
+    def finished(self) -> bool:
+        """Say whether the gap is really within tol, or the steps have reached their limit."""
+        solver = self.solver
+        effort = self.effort
+        if not isfinite(self.size + sum(solver.problem.E) + solver.drift):
+            cures = effort.cures + ["smaller weights"]
+            raise _Unsolvable(f"the numbers overflow; use {cures[0]}")
+        gap = _gap(solver.problem)
+        effort.report(gap / effort.unit)
+        if gap <= self.tol and _DOUBT * solver.drift > self.tol:  # The drift may have faked this gap.
+            self.recompute(gap)
+            return self.finished()
+        if gap <= self.tol or effort.steps >= effort.limit:
+            return True
+        if self.stalled(gap):
+            self.give_up(self.best_gap, solver.noise())
+        return False
+
+    def recompute(self, gap: float) -> None:
+        """Rid the errors of their drift, and give up if even their noise is too much for tol."""
+        solver = self.solver
+        noise = solver.keeper.recompute(_terms(solver.problem.beta))
+        solver.drift = 0.0
+        solver.refresh()
+        self.effort.delicate = True
+        self.recomputed += 1
+        if _NOISE_MARGIN * noise > self.tol or self.recomputed > _MOST_RECOMPUTED:
+            self.give_up(gap, max(noise, solver.noise()))
+
+    def stalled(self, gap: float) -> bool:
+        """Count one more round, which left this gap. Whenever the rounds have doubled, judge their later half.
+
+        A falling gap is progress. So is a falling objective, unless rounding dwarfs tol: then steps
+        that the arithmetic can still resolve would crawl on for ever.
+        """
+        self.rounds += 1
+        self.best_gap = min(self.best_gap, gap)
+        if self.rounds < self.checkpoint:
+            return False
+        objective = self.solver.problem.objective()
+        gap_fell = self.best_gap < _REAL_FALL * self.earlier_gap
+        objective_fell = objective + _DOUBT * _EPS * abs(objective) < self.earlier_objective
+        dwarfed = self.solver.noise() > _DOUBT * self.tol
+        self.checkpoint *= 2
+        self.earlier_gap = self.best_gap
+        self.earlier_objective = objective
+        return not gap_fell and (dwarfed or not objective_fell)
+
+    def give_up(self, gap: float, noise: float) -> "NoReturn":
+        effort = self.effort
+        cures = " or ".join(effort.cures + ["a larger tol"])
+        raise _Unsolvable(
+            f"the fit reached a gap of {gap / effort.unit:.3g}, but rounding errors of about "
+            f"{noise / effort.unit:.1g} put tol={effort.tol} out of reach; use {cures}"
+        )
+
+
+def _noise(terms: "_Terms", diagonal: "_Floats") -> float:
+    """Estimate the rounding error in a sum of beta_j Kij, taking sqrt(Kii Kjj) as the size of Kij."""
+    largest = max([abs(diagonal[j]) for j, _ in terms], default=0.0)
+    return _EPS * sqrt(largest) * sqrt(sum([beta * abs(diagonal[j]) * beta for j, beta in terms]))
+
+
+def _settle(problem: _Problem, diagonal: "_Floats", tol: float) -> None:
+    """Put on its bound any multiplier that only rounding keeps off it, since a free one would fix the bias."""
+    rounding = _FEW_DIGITS * sum(map(abs, problem.beta))
+    for i in problem.free():
+        leeway = _leeway(problem, i)
+        if leeway <= rounding and _DOUBT * leeway * abs(diagonal[i]) <= tol:  # No error will notice.
+            problem.place(i, min(problem.low[i], problem.high[i], key=lambda bound: abs(bound - problem.beta[i])))
+
+
+def _solve_relative_to_bias(solver: _Solver, problem: _Problem, effort: _Effort) -> float:
+    """Solve a detector, and return how far from 0 the gap and rounding may leave a score on its boundary.
+
+    The sums on the boundary are -bias, and those of outliers may be a billion times larger. So where
+    the bias is below 1, it is the unit of tol. We know it only once we are near it, so we solve
+    again for as long as it shrinks.
+    """
+    sizes = sorted(filter(None, map(abs, solver.keeper.diagonal))) or [1.0]
+    typical_sum = sizes[len(sizes) // 2] * problem.total
+    while True:
+        solver.solve(problem, effort)
+        bias = abs(_bias(problem))
+        # With the origin among the points, the bias heads for 0. We follow it only as far as the digits go.
+        unit = max(bias, _DOUBT * solver.noise() / effort.tol, _EPS * typical_sum)
+        if not unit < _REAL_FALL * effort.unit:
+            break
+        effort.unit = unit
+    rounding = _INLIER_MARGIN * (solver.noise() + _EPS * bias) + _NOISE_MARGIN * solver.drift
+    return min(effort.gap, effort.tol) * effort.unit + rounding
+
+
+_SPLITTER = 2.0**12 + 1 if _NARROW_FLOATS else 2.0**27 + 1  # cuts a float's digits in half
+
+
+def _careful_sum(points: "_Points", terms: "_Terms", width: int) -> "_Floats":
+    """Return w, the sum of coefficient * the point at that position, even where large terms cancel."""
+    columns: dict[int, list[tuple[float, float]]] = {}
+    for j, beta in terms:
+        for k, value in _entries(points.values[j]):
+            columns.setdefault(k, []).append((beta, value))
+    return _spread_out([(k, _careful_dot(*zip(*pairs))) for k, pairs in columns.items()], width)
+
+
+def _careful_dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
+    """Return a dot product as if floats had twice their digits, for terms that nearly cancel.
+
+    Products of halves are exact, and what each addition rounds away can be recovered exactly.
+    Ogita, Rump and Oishi, "Accurate Sum and Dot Product", SIAM J. Sci. Comput. 26 (2005).
+
+    >>> _dot([1e16, 1.0, -1e16], [1.0, 1.0, 1.0]), _careful_dot([1e16, 1.0, -1e16], [1.0, 1.0, 1.0])
+    (0.0, 1.0)
+    """
+    total = 0.0
+    lost = 0.0
+    for (p1, p2), (q1, q2) in zip(map(_halves, a), map(_halves, b)):
+        for term in p1 * q1, p1 * q2, p2 * q1, p2 * q2:
+            rounded = total + term
+            added = rounded - total
+            lost += (total - (rounded - added)) + (term - added)
+            total = rounded
+    return total + lost
+
+
+def _halves(value: float) -> "tuple[float, float]":
+    """Return a float's leading digits and the rest, which add up to it exactly."""
+    enlarged = _SPLITTER * value
+    leading = enlarged - (enlarged - value)
+    return leading, value - leading
+
+
+# --- Lists of numbers -----------------------------------------------------------------------------
+
+
+def _dot(a: "Sequence[float]", b: "Sequence[float]") -> float:
+    """Return the dot product of a with the first len(a) entries of b."""
+    total = 0.0
+    if _PYPY:  # Its compiler likes an index; the interpreters like zip.
+        for k in range(len(a)):
+            total += a[k] * b[k]
+    else:
+        for p, q in zip(a, b):
+            total += p * q
+    return total
+
+
+def _add_multiples(total: "_Floats", multiples: "Iterable[tuple[float, Sequence[float]]]") -> "_Floats":
+    """Return total + the sum of factor * values. The list passed as total may be overwritten."""
+    if _PYPY:
+        for factor, values in multiples:
+            for k in range(len(total)):
+                total[k] += factor * values[k]
+        return total
+    waiting = []
+    for multiple in multiples:
+        waiting.append(multiple)
+        if len(waiting) == 4:  # Four to a pass save an interpreter a third of the time.
+            (a, P), (b, Q), (c, R), (d, S) = waiting
+            total = [e + a * p + b * q + c * r + d * s for e, p, q, r, s in zip(total, P, Q, R, S)]
+            waiting = []
+    for a, P in waiting:
+        total = [e + a * p for e, p in zip(total, P)]
+    return total
+
+
+def _length(values: "Sequence[float]") -> float:
+    """Return the root of the sum of the squares, even where those would overflow."""
+    if _BY_DIST:
+        return math.hypot(*values)
+    largest = max(map(abs, values)) or 1.0
+    return largest * sqrt(sum((value / largest) ** 2 for value in values))
+
+
+def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]":
+    """Return the mean and standard deviation of these values together with so many zeros."""
+    if not values:
+        return 0.0, 0.0
+    ends = [min(values), max(values)]
+    if zeros:
+        ends.append(0.0)
+    if max(ends) - min(ends) <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for the last digits
+        return ends[0], 0.0
+    count = len(values) + zeros
+    mean = sum(values) / count
+    spread = _length([value - mean for value in values] + [mean * sqrt(zeros)]) / sqrt(count)
+    if not isfinite(spread):
+        raise ValueError("the data holds values so large that their sum overflows; use smaller units")
+    return mean, spread
+
+
+def _terms(values: "Iterable[float]") -> "_Terms":
+    return [(position, value) for position, value in enumerate(values) if value]
+
+
+def _spread_out(terms: "_Terms", size: int) -> "_Floats":
+    values = [0.0] * size
+    for position, value in terms:
+        values[position] = value
+    return values
+
+
+def _positions(keys: "Iterable[_T]") -> "dict[_T, list[int]]":
+    """Return where each key occurs."""
+    positions: dict[_T, list[int]] = {}
+    for i, key in enumerate(keys):
+        positions.setdefault(key, []).append(i)
+    return positions
+
+
+def _shuffled(items: "Iterable[_T]", seed: int) -> "list[_T]":
+    """Shuffle in the same way on every run and every Python (Fisher-Yates, on Lehmer's generator)."""
+    items = list(items)
+    multiplier, modulus = 48271, 2147483647  # Park, Miller and Stockmeyer's
+    state = 1 + (12344 + seed) % (modulus - 1)  # Any state but 0 will do.
+    for i in range(len(items) - 1, 0, -1):
+        state = state * multiplier % modulus
+        j = state % (i + 1)
+        items[i], items[j] = items[j], items[i]
+    return items

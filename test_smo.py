@@ -79,6 +79,14 @@ def line(model):
 # The rules of SMO, each against the objective itself ---------------------------------------------
 
 
+def problem_at(beta, low, high, E):
+    problem = smo._Problem([0.0] * len(beta), low, high)
+    for i, value in enumerate(beta):
+        problem.place(i, value)
+    problem.E = E
+    return problem
+
+
 def small_problem(seed, size=6, definite=True):
     """Return a problem at a random feasible point, its K, and its objective as a function of beta."""
     rng = random.Random(seed)
@@ -88,7 +96,7 @@ def small_problem(seed, size=6, definite=True):
     bounds = [label * rng.uniform(0.1, 3) for label in y]
     beta = [bound * rng.choice([0, 1, rng.random(), rng.random()]) for bound in bounds]
     E = [dot(row, beta) - label for row, label in zip(K, y)]
-    problem = smo._Problem(beta, [min(b, 0.0) for b in bounds], [max(b, 0.0) for b in bounds], E)
+    problem = problem_at(beta, [min(b, 0.0) for b in bounds], [max(b, 0.0) for b in bounds], E)
     return problem, K, lambda beta: dot(beta, [dot(row, beta) for row in K]) / 2 - dot(y, beta)
 
 
@@ -168,7 +176,7 @@ def test_a_newton_step_stays_feasible_and_goes_downhill(definite):
 
 
 def test_a_newton_step_that_rounding_has_ruined_is_not_taken(monkeypatch):
-    problem = smo._Problem([0.0, 0.0], [-9.0, -9.0], [9.0, 9.0], [1.0, -1.0])
+    problem = problem_at([0.0, 0.0], [-9.0, -9.0], [9.0, 9.0], [1.0, -1.0])
     for values in [(0, 1.0), (1, -1.0)], [(0, math.nan), (1, math.nan)]:
         monkeypatch.setattr(smo, "_newton_values", lambda *_, values=values: values)
         smo._newton(problem, [[1.0, 0.0], [0.0, 1.0]])
@@ -178,7 +186,7 @@ def test_a_newton_step_that_rounding_has_ruined_is_not_taken(monkeypatch):
 @pytest.mark.parametrize("seed", range(5))
 def test_far_from_its_bounds_a_newton_step_makes_all_errors_equal(seed):
     start, K, _ = small_problem(seed)
-    problem = smo._Problem(start.beta, [-1e9] * 6, [1e9] * 6, start.E)
+    problem = problem_at(start.beta, [-1e9] * 6, [1e9] * 6, start.E)
     smo._newton(problem, K)
     errors = [dot(row, problem.beta) - (-1) ** i for i, row in enumerate(K)]
     assert errors == approx([errors[0]] * 6, abs=1e-7)
@@ -854,8 +862,8 @@ def test_wide_rows_of_many_classes_reach_their_optimum(kernel):
 
 def test_the_cache_drops_the_strip_that_was_used_longest_ago():
     calls = []
-    points = smo._Objects([smo._Objects.point([k]) for k in range(100)])
-    cache = smo._Cache(smo._Custom(counting_kernel(calls), 1.0), [points], budget=3.8 * 112)
+    points = smo._Dense([[k] for k in range(100)])
+    cache = smo._Cache(smo._Kernel(SVC(kernel=counting_kernel(calls)), 1.0), [points], budget=3.8 * 112)
     for p in 0, 1, 2, 0, 3:  # There is room for three.
         cache.strip(0, p, 0)
     calls.clear()
@@ -1176,11 +1184,15 @@ def test_many_small_classes_get_confident_probabilities():
 
 
 def test_each_pair_still_gets_its_own_sigmoid():
-    rng = random.Random(0)
-    X = [[rng.gauss(9 * (i % 3 == 2), 1)] for i in range(300)]  # Classes 0 and 1 are the same.
-    model = SVC(C=100, gamma=9, probability=True).fit(X, [i % 3 for i in range(300)])
-    for first, second, _ in model.predict_proba([[x / 4] for x in range(-6, 7)]):
-        assert first == approx(second, abs=0.25)
+    differences = []
+    for seed in range(5):
+        rng = random.Random(seed)
+        X = [[rng.gauss(9 * (i % 3 == 2), 1)] for i in range(300)]  # Classes 0 and 1 are the same.
+        model = SVC(C=100, gamma=9, probability=True).fit(X, [i % 3 for i in range(300)])
+        differences += [
+            abs(first - second) for first, second, _ in model.predict_proba([[x / 4] for x in range(-6, 7)])
+        ]
+    assert sum(differences) / len(differences) < 0.1
 
 
 @pytest.mark.parametrize("classes", [2, 6])
@@ -1193,7 +1205,8 @@ def test_classes_of_two_rows_keep_their_accuracy(classes):
 def test_a_small_class_is_calibrated_on_held_out_scores_too():
     X, _ = blobs(44, spread=9)
     model = SVC(C=1000, gamma=30, probability=True).fit(X, [0] * 40 + [1] * 4)  # It learns the four by heart.
-    assert min(scores(model, X[40:])) > 0.9 and max(chance for _, chance in model.predict_proba(X)) < 0.3
+    new_rows, _ = blobs(200, spread=9, seed=1)
+    assert min(scores(model, X[40:])) > 0.9 and max(chance for _, chance in model.predict_proba(new_rows)) < 0.3
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -1207,7 +1220,7 @@ def test_the_calibration_uses_the_weights(classes):
 
 
 def test_random_state_deals_other_folds_and_repeats():
-    X, y = blobs(spread=3)
+    X, y = blobs(spread=1.5)
     chances = [SVC(probability=True, random_state=s).fit(X, y).predict_proba(X[:1])[0][0] for s in (None, 0, 1, 1)]
     assert len(set(chances)) == 3 and chances[2] == chances[3]
     X, y = blobs(spread=9)
@@ -1223,6 +1236,12 @@ def test_coupling_recovers_consistent_probabilities():
 # Tuning -------------------------------------------------------------------------------------------
 
 
+def folds_of(model, X, y, count, groups=None):
+    """Return the positions of each fold's rows."""
+    dealt = smo._deal(model._read(X, y, None, groups), model, count)
+    return [[i for i, own in enumerate(dealt) if own == fold] for fold in range(count)]
+
+
 @pytest.mark.parametrize(
     "model",
     [
@@ -1236,11 +1255,10 @@ def test_coupling_recovers_consistent_probabilities():
 @pytest.mark.parametrize("classes", [2, 3])
 def test_tune_predicts_as_separate_fits_of_the_folds_would(model, classes):
     X, y = blobs(50, classes, spread=2)
-    groups = [[i for i in range(50) if y[i] == c] for c in range(classes)] if isinstance(model, SVC) else [range(50)]
     seen, weights, Cs = [], [1 + i % 3 for i in range(50)], [8, 0.5, 2]
     tune(model, X, y, grid={"C": Cs}, folds=3, sample_weight=weights, score=lambda _, got: seen.append(got) or 0)
     for C, predicted in zip(Cs, seen):
-        for fold in smo._folds(groups, 3, 0):
+        for fold in folds_of(model, X, y, 3):
             rest = [0 if i in fold else weight for i, weight in enumerate(weights)]
             expected = copy.deepcopy(model).set_params(C=C).fit(X, y, rest).predict([X[i] for i in fold])
             assert [predicted[i] for i in fold] == approx(expected, abs=1e-5)
@@ -1280,7 +1298,7 @@ def test_tune_goes_on_from_the_last_C(monkeypatch):
 
 
 def test_folds_are_stratified():
-    folds = smo._folds([range(10), range(10, 33)], 5, 0)
+    folds = folds_of(SVC(), [[i] for i in range(33)], [i < 10 for i in range(33)], 5)
     assert sorted(flat(folds)) == list(range(33))
     assert [sum(i < 10 for i in fold) for fold in folds] == [2] * 5 and {len(fold) for fold in folds} == {6, 7}
 
@@ -1344,7 +1362,7 @@ def test_tune_copes_with_a_class_of_one_row(probability):
         (SVC(), {"grid": {"C": []}}, ValueError, "no values"),
         (SVC(), {"grid": {"C": [1, -1]}}, ValueError, "C is -1"),
         (SVC(), {"grid": {"class_weight": [{"z": 2}]}}, ValueError, "key 'z'"),
-        (SVC(), {"grid": {"class_weight": [{"a": 0}]}}, ValueError, "cannot be 0"),
+        (SVC(), {"grid": {"class_weight": [{"a": 0}]}}, ValueError, "must be 0 for just"),
         (SVC(), {"grid": {"kernel": [dot]}}, ValueError, "kernel function"),
         (SVC(), {"score": "f1"}, TypeError, "score is 'f1'"),
     ],

@@ -31,7 +31,7 @@ def main() -> int:
     commands = readme_commands() + [
         f"{tools / 'python'} -m pip install --quiet --disable-pip-version-check ruff",
         f"{tools / 'ruff'} check .",
-        f"{tools / 'ruff'} format --check --exclude README.md .",
+        f"{tools / 'ruff'} format --check .",
         f"{tools / 'mypy'} --strict",
     ]
     environment = {name: value for name, value in os.environ.items() if name not in OUTSIDE_HELP}
