@@ -35,11 +35,11 @@ from checks.timing import (
     run_script,
     twin,
 )
-from shrink import shrink
 from sklearn import svm
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
+from smo_tools.shrink import shrink
 
 import smo
 

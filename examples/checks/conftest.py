@@ -1,7 +1,7 @@
 """Fixtures that several test files share."""
 
-import cli
 import pytest
+from smo_tools import cli
 
 
 @pytest.fixture

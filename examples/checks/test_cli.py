@@ -10,9 +10,9 @@ import shlex
 from pathlib import Path
 
 import pytest
-import tables
 from pytest import approx
-from readers import datafile, delimited
+from smo_tools import tables
+from smo_tools.readers import datafile, delimited
 
 import smo
 from checks.datasets import FOLDER

@@ -4,8 +4,8 @@ import random
 from pathlib import Path
 
 import pytest
-from convert import from_libsvm, from_sklearn, with_probabilities
 from pytest import approx
+from smo_tools.convert import from_libsvm, from_sklearn, with_probabilities
 
 import smo
 from checks.datasets import FOLDER, sparse
@@ -250,7 +250,7 @@ def test_what_cannot_be_reproduced_is_refused_by_name(sk):
 
 @pytest.mark.parametrize("scoring", ["f1", "neg_log_loss", "roc_auc"])
 def test_the_adapter_gives_scikit_learns_scorers_what_they_need(sk, scoring):
-    from sklearn_adapter import Classifier
+    from smo_tools.sklearn_adapter import Classifier
 
     X, y = sk.datasets.load_breast_cancer(return_X_y=True)
     pipeline = sk.pipeline.make_pipeline(sk.preprocessing.StandardScaler(), Classifier(smo.SVC(probability=True)))
@@ -261,7 +261,7 @@ def test_the_adapter_gives_scikit_learns_scorers_what_they_need(sk, scoring):
 
 def test_the_adapter_takes_a_sparse_matrix(sk):
     from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn_adapter import Classifier
+    from smo_tools.sklearn_adapter import Classifier
 
     pipeline = sk.pipeline.make_pipeline(TfidfVectorizer(), Classifier(smo.SVC(kernel="linear")))
     assert pipeline.fit(["free money", "lunch today"], ["spam", "ham"]).predict(["money"]).tolist() == ["spam"]
@@ -270,7 +270,7 @@ def test_the_adapter_takes_a_sparse_matrix(sk):
 @pytest.mark.parametrize("weights", [None, [0, 1, 1]])
 def test_the_adapter_counts_empty_columns_and_mixes_sparse_with_dense(sk, weights):
     from scipy.sparse import csr_matrix
-    from sklearn_adapter import Classifier
+    from smo_tools.sklearn_adapter import Classifier
 
     dense = [[1, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0]]
     asked = [[1, 0, 0, 2], [0, 1, 0, 0]]
@@ -287,7 +287,7 @@ def test_the_adapter_counts_empty_columns_and_mixes_sparse_with_dense(sk, weight
 def test_the_adapters_coef_serves_feature_selection(sk):
     from scipy.sparse import csr_matrix
     from sklearn.feature_selection import RFE
-    from sklearn_adapter import Classifier
+    from smo_tools.sklearn_adapter import Classifier
 
     dense = [[0, 1, 0], [0, 3, 0]]
     for X in dense, csr_matrix(dense):
@@ -298,7 +298,7 @@ def test_the_adapters_coef_serves_feature_selection(sk):
 
 
 def test_the_adapter_serves_regression_and_novelty(sk):
-    from sklearn_adapter import Detector, Regressor
+    from smo_tools.sklearn_adapter import Detector, Regressor
 
     X, y = sk.datasets.load_diabetes(return_X_y=True)
     assert sk.model_selection.cross_val_score(Regressor(smo.SVR(scale=True)), X, y, cv=2).min() > 0.3

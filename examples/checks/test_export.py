@@ -9,8 +9,8 @@ import types
 from collections import namedtuple
 
 import pytest
-from export import HEADER, export
-from shrink import shrink
+from smo_tools.export import HEADER, export
+from smo_tools.shrink import shrink
 
 import smo
 from checks.datasets import dense

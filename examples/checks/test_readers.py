@@ -8,9 +8,9 @@ import time
 
 import pytest
 from pytest import approx
-from readers import cells, datafile, delimited, libsvm_data, libsvm_model, sheet, words
-from readers.header import has_header
-from readers.problems import Problems
+from smo_tools.readers import cells, datafile, delimited, libsvm_data, libsvm_model, sheet, words
+from smo_tools.readers.header import has_header
+from smo_tools.readers.problems import Problems
 
 SEEDS = range(40)
 PHRASES = ["red", "dark blue", "a, b", 'a "b"', "semi;colon", "é", "10:15", "two\nlines, and\nthree", "1Fam"]

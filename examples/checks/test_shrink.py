@@ -7,7 +7,7 @@ import re
 import statistics
 
 import pytest
-from shrink import Search, movement, shrink
+from smo_tools.shrink import Search, movement, shrink
 
 import smo
 from checks.datasets import dense, sparse
@@ -78,7 +78,7 @@ def test_sparse_rows_shrink_as_their_dense_twins_do_and_stay_sparse(kernel, monk
     smaller = shrink(model, 20)
     assert {len(vector) for vector in smaller.support_vectors_} == {4}
     assert relative_error(model, smaller, rows) < 0.3
-    monkeypatch.setattr("shrink.SPARSE_COST", math.inf)
+    monkeypatch.setattr("smo_tools.shrink.SPARSE_COST", math.inf)
     assert scores(shrink(model, 20), rows) == pytest.approx(scores(smaller, rows), abs=1e-6)
 
 

@@ -8,11 +8,11 @@ import re
 from pathlib import Path
 
 import pytest
-import tables
 from pytest import approx
-from readers.problems import Problems
-from readers.words import words
-from workflow import scores
+from smo_tools import tables
+from smo_tools.readers.problems import Problems
+from smo_tools.readers.words import words
+from smo_tools.tables import scores
 
 import smo
 from checks.datasets import FOLDER

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from readers.cells import holds_numbers, is_word, mostly_different
-from readers.delimited import Grid
-from readers.problems import Option, Problem, Problems
+from .cells import holds_numbers, is_word, mostly_different
+from .delimited import Grid
+from .problems import Option, Problem, Problems
 
 FEWEST_IN_A_SERIES = 3  # Two numbers rise by chance half of the time.
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from readers.cells import FEW, commonest_spellings, holds_numbers, is_gap, is_number, meaning
-from readers.problems import Option, Problem, Problems, counted
+from ..readers.cells import FEW, commonest_spellings, holds_numbers, is_gap, is_number, meaning
+from ..readers.problems import Option, Problem, Problems, counted
 
 MOST_CODES = 100  # More whole numbers than this are amounts, unless they run on without a hole, as class codes do.
 EXACT_INTEGERS = 2**53  # Beyond this, a float cannot tell neighbouring integers apart.

@@ -13,7 +13,8 @@ from statistics import fmean, pstdev
 from typing import Any, Callable, Dict, List, NamedTuple
 
 import smo
-from workflow.options import Model
+
+from .options import Model
 
 # The texts' length, over that of the other columns together. At 1, a text that holds the answer loses up to 8 points
 # more to columns of noise. At 2, a text of noise costs a regression 0.04 more of its R^2.

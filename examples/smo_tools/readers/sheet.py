@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Mapping
 
-from readers.cells import FEW, has_decimal_commas, is_number, is_word, meaning, number, tidy
-from readers.delimited import Grid
-from readers.problems import listing
+from .cells import FEW, has_decimal_commas, is_number, is_word, meaning, number, tidy
+from .delimited import Grid
+from .problems import listing
 
 Record = Mapping[Any, Any]
 TOTAL_ROUNDING = 1e-5  # A spreadsheet may show a sum to six digits.

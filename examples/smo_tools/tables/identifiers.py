@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from readers.cells import FEW, is_gap, is_number, mostly_different, number
+from ..readers.cells import FEW, is_gap, is_number, mostly_different, number
 
 NEARLY_ALL = 0.9  # A file may list a few of its subjects twice.
 LONG_CODE = 6  # digits; amounts of that size seldom all have the same length

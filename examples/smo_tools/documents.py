@@ -7,11 +7,7 @@ Here both are dicts from a column's position to its value, where an absent colum
 from __future__ import annotations
 
 import json
-import sys
-from pathlib import Path
 from typing import Any, Dict, Union
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import smo
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import NoReturn
 
-from workflow.options import TASKS
-from workflow.scores import MEASURES
+from ..tables.options import TASKS
+from ..tables.scores import MEASURES
 
 DATA = "a table, or LIBSVM data"
 MODEL = "a model of ours or LIBSVM's"

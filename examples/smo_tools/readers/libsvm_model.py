@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from readers.cells import number
-from readers.libsvm_data import INDEX, read_pairs
-from readers.problems import counted
+from .cells import number
+from .libsvm_data import INDEX, read_pairs
+from .problems import counted
 
 CLASSIFIERS = ["c_svc", "nu_svc"]
 TYPES = [*CLASSIFIERS, "epsilon_svr", "nu_svr", "one_class"]

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
 
-from readers.cells import FEW, MOST_GAP_MARKS, holds_numbers, is_gap, is_number, mostly_different
-from readers.problems import Option, Problem, Problems, counted, listing
-from readers.sheet import Sheet
-from readers.words import words
-
-from workflow import answers, identifiers
-from workflow.options import Options
+from ..readers.cells import FEW, MOST_GAP_MARKS, holds_numbers, is_gap, is_number, mostly_different
+from ..readers.problems import Option, Problem, Problems, counted, listing
+from ..readers.sheet import Sheet
+from ..readers.words import words
+from . import answers, identifiers
+from .options import Options
 
 FEWEST_WORDS = 20  # Phrases with a smaller vocabulary, such as "dark blue", are categories.
 

@@ -10,12 +10,12 @@ from functools import partial
 from statistics import pstdev
 from typing import Any
 
-from readers.problems import counted, listing
-
 import smo
-from workflow import scores
-from workflow.balance import Balance
-from workflow.options import TASKS, Model, Note, Options
+
+from ..readers.problems import counted, listing
+from . import scores
+from .balance import Balance
+from .options import TASKS, Model, Note, Options
 
 TUNING_FOLDS = 5  # as in smo.tune
 EPSILON = 0.1  # SVR's default

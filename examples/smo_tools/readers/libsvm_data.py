@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from readers.cells import is_number, number
+from .cells import is_number, number
 
 SAMPLE = 100  # lines, which is plenty to tell the format by
 INDEX = re.compile(r"\d{1,10}")  # LIBSVM keeps an index in a C int.

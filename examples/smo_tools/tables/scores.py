@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
-from readers.cells import is_gap, is_number, meaning
-from readers.problems import counted, listing
-
 import smo
+
+from ..readers.cells import is_gap, is_number, meaning
+from ..readers.problems import counted, listing
 
 MOST_IN_MATRIX = 10  # classes; a wider confusion matrix does not fit a terminal
 MOST_UNMATCHED = 5  # answers to name

@@ -11,8 +11,8 @@ from functools import cached_property
 from statistics import median
 from typing import Union
 
-from readers.cells import commonest_spellings, is_gap, meaning
-from readers.words import words
+from ..readers.cells import commonest_spellings, is_gap, meaning
+from ..readers.words import words
 
 # Categories and words are in lower case, so this is none of them. Without a feature of its own, a new value would be
 # all zeros, which is nearer to the training rows than they are to each other, and so the last thing to be called novel.

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
-from readers.cells import is_gap, is_number, is_number_like, tidy
-from readers.problems import Problem, Problems, counted, listing
+from .cells import is_gap, is_number, is_number_like, tidy
+from .problems import Problem, Problems, counted, listing
 
 SEPARATORS = "\t;,|"  # A comma comes late, since it may be a decimal one.
 NO_SEPARATOR = "\x1f"  # The csv module needs some character, and no text has this one.

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Callable, Union
 
 import smo
-from workflow.scores import MEASURES
+
+from .scores import MEASURES
 
 Model = Union[smo.SVC, smo.SVR, smo.OneClassSVM]
 Note = Callable[[str], None]  # tells the user something

@@ -5,8 +5,8 @@ from __future__ import annotations
 import io
 from pathlib import Path
 
-from readers import delimited, libsvm_data
-from readers.problems import Option, Problem, Problems
+from . import delimited, libsvm_data
+from .problems import Option, Problem, Problems
 
 NARROW_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # Excel on Windows saves the second.
 WIDE_ENCODING = "utf-16"  # Excel's "Unicode text". It alone of the usual encodings has zero bytes.

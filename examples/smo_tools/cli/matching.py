@@ -6,17 +6,16 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from convert import origin_of
-from readers.cells import is_word
-from readers.delimited import Grid
-from readers.header import has_header
-from readers.libsvm_data import SparseData
-from readers.problems import Option, Problem, Problems, listing
-from readers.sheet import Sheet, from_grid
-from tables import Plan
-
-from workflow.encoders import Numbers
-from workflow.options import Model, Note
+from ..convert import origin_of
+from ..readers.cells import is_word
+from ..readers.delimited import Grid
+from ..readers.header import has_header
+from ..readers.libsvm_data import SparseData
+from ..readers.problems import Option, Problem, Problems, listing
+from ..readers.sheet import Sheet, from_grid
+from ..tables import Plan
+from ..tables.encoders import Numbers
+from ..tables.options import Model, Note
 
 # Tables
 

@@ -1,0 +1,93 @@
+"""The private names of smo.py that the tools use. No other module imports any.
+
+So a kernel, a scaling, a fold, a score and the writing of a file are each written once, in smo.py.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeVar, Union
+
+import smo
+from smo import _Effort as Effort
+from smo import _Examples as Examples
+from smo import _Fitted as Fitted
+from smo import _Machine as Machine
+from smo import _moments as moments
+from smo import _Problem as Problem
+from smo import _r_squared as r_squared
+from smo import _Scaling as Scaling
+from smo import _Schema as Schema
+from smo import _shuffled as shuffled
+from smo import _Solver as Solver
+from smo import _standardising as standardising
+from smo import _write_file as write_file
+
+__all__ = [
+    "Effort",
+    "Examples",
+    "Fitted",
+    "Machine",
+    "Problem",
+    "Scaling",
+    "Schema",
+    "Solver",
+    "moments",
+    "r_squared",
+    "shuffled",
+    "standardising",
+    "write_file",
+]
+
+Model = Union[smo.SVC, smo.SVR, smo.OneClassSVM]
+M = TypeVar("M", bound=Model)
+
+PARTS = ["settings", "schema", "scaling", "kernel", "classes", "vectors", "machines"]  # a Fitted is made from these
+SUMMARY = ["support", "steps", "gap", "converged", "cv_results"]  # and then told these
+
+
+def fitted_of(model: Model, job: str) -> Fitted:
+    """Return all that a model has learned, or say why the job cannot be done. The caller must not change it."""
+    if not isinstance(model, (smo.SVC, smo.SVR, smo.OneClassSVM)):
+        raise TypeError(f"cannot {job} a {type(model).__name__}; pass a fitted SVC, SVR or OneClassSVM from smo")
+    return model._require_fit()
+
+
+def remade(model: M, **changes: Any) -> M:
+    """Return a copy of a fitted model, with other values for some of PARTS and SUMMARY."""
+    old = model._require_fit()
+    new = Fitted(*(changes.get(name, getattr(old, name)) for name in PARTS))
+    for name in SUMMARY:
+        setattr(new, name, changes.get(name, getattr(old, name)))
+    twin = copy.copy(model)
+    twin.metadata = copy.deepcopy(model.metadata)
+    twin._fitted = new
+    return twin
+
+
+def with_parameters(model: M, **parameters: Any) -> M:
+    """Return a copy of a fitted model that says, and saves, that it was fitted with these parameters."""
+    twin = remade(model, settings=model._require_fit().settings._settings(**parameters))
+    twin.set_params(**parameters)
+    return twin
+
+
+def fit(model: M, X: Sequence[Any], y: Sequence[Any] | None, groups: Sequence[Hashable] | None) -> M:
+    """Do what model.fit does, but keep each group together when rows are held out to calibrate probabilities."""
+    settings = model._settings()
+    model._fitted = settings._fit(settings._read(X, y, None, groups), model.verbose)
+    return model
+
+
+def find_copies(rows: Sequence[tuple[Hashable, ...]]) -> list[int]:
+    """Return a group for each of these equally long rows: the position of the first row that it is a copy of."""
+    examples = Examples(list(rows), [], [], [])
+    examples.schema = Schema("list", None, len(rows[0]))
+    return smo._find_copies(examples)
+
+
+def deal(groups: Sequence[Hashable], labels: Sequence[Any] | None, count: int) -> list[int]:
+    """Deal rows into folds at random, as smo.tune does, and return each row's. Labels are spread evenly."""
+    examples = Examples(list(groups), list(labels or groups), [], list(groups))
+    return smo._deal(examples, smo.SVC() if labels else smo.SVR(), count)
