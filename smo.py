@@ -1066,7 +1066,12 @@ class _Training:
         self.kernel = _Kernel(settings, gamma)
         self.filled = self.scaling.filled(examples.rows)
         storage = _storage(self.kernel.kind, self.filled, self.scaling.width)
-        points = [self.scaling.points([examples.rows[i] for i in stratum], storage) for stratum in self.strata]
+        self.places = []  # for each stratum, where its rows are among its points
+        points = []
+        for stratum in self.strata:
+            rows, places = _distinct([examples.rows[i] for i in stratum], examples.schema)
+            points.append(self.scaling.points(rows, storage))
+            self.places.append(places)
         self.cache = _Cache(self.kernel, points, _budget(settings.cache_size))
         self.reused = reused
         self.resumes = reused and self.kernel.is_convex() and settings.max_iter < 0
@@ -1076,14 +1081,14 @@ class _Training:
         """Return a solver whose multipliers are the rows of these strata, so many times over."""
         if strata in self.solvers:
             return self.solvers[strata]
-        rows = sum([len(self.strata[s]) for s in strata])
+        places = [(s, p) for s in strata for p in self.places[s]]
         # A change in one multiplier costs a weight vector a pass over one point, and K a pass over all the rows.
-        if self.kernel.kind != "linear" or rows <= self.filled:
-            solver = _Solver(_Keeper(self.cache, strata, copies))
-        elif rows * copies < _FEWEST_SWEPT:
-            solver = _Solver(_WeightKeeper(self.cache, strata, copies, self.scaling.width))
+        if self.kernel.kind != "linear" or len(places) <= self.filled:
+            solver = _Solver(_Keeper(self.cache, places * copies))
+        elif len(places) * copies < _FEWEST_SWEPT:
+            solver = _Solver(_WeightKeeper(self.cache, places * copies, self.scaling.width))
         else:
-            solver = _Sweeper(_WeightKeeper(self.cache, strata, copies, self.scaling.width))
+            solver = _Sweeper(_WeightKeeper(self.cache, places * copies, self.scaling.width))
         if self.resumes:
             self.solvers[strata] = solver
         return solver
@@ -1112,6 +1117,23 @@ def _strata(examples: "_Examples", settings: _Model) -> "list[list[int]]":
         return [list(range(len(examples.y)))]
     positions = _positions(examples.y)
     return [positions[label] for label in classes]
+
+
+def _distinct(rows: "list[Any]", schema: "_Schema") -> "tuple[list[_Row], list[int]]":
+    """Return the rows without their repeats, which would repeat kernel values, and where each has gone."""
+    keys: Iterable[Hashable] = rows
+    if schema.form == "dict":
+        keys = map(_entries, rows)
+    elif schema.form == "any":
+        keys = map(id, rows)
+    seen: dict[Hashable, int] = {}
+    distinct: list[_Row] = []
+    places = []
+    for row, key in zip(rows, keys):
+        places.append(seen.setdefault(key, len(distinct)))
+        if len(seen) > len(distinct):
+            distinct.append(row)
+    return distinct, places
 
 
 class _Machine:
@@ -2722,6 +2744,7 @@ def _precision_cure(fitted: _Fitted, carried: bool) -> str:
 # T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
 
 _NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
+_STEPS_TO_STAY = 8  # For each so many steps that a machine has taken, one more multiplier may stay in the set.
 _AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
 _ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
 _BATCH = 1 / 64  # To reach its total, a start fills this share of the boxes between two looks at the errors.
@@ -2794,8 +2817,8 @@ class _Solver:
                 changes.append((i, whole.beta[i] - old))
         self.update(changes)
         # Multipliers that need many steps pull on each other, and settle only if they are moved together.
-        # So for each step, one that is still free stays for the next round.
-        self.working.keep(part.free()[: max(steps, _NEWCOMERS)])
+        # So those that are still free stay for the next round: one for each step, and more as the fit drags on.
+        self.working.keep(part.free()[: max(_NEWCOMERS, steps, effort.steps // _STEPS_TO_STAY)])
         return part
 
     def update(self, changes: "_Terms") -> None:
@@ -2886,6 +2909,7 @@ _GROWTH = 1 / 4  # A large set is costly to solve, so it takes this share of its
 _ALWAYS_ALLOWED = 100  # A working set may be this large whatever the budget. It takes half a megabyte.
 _WORKING_SHARE = 3 / 4  # of the budget, at most, goes to the working set, so that the cache is never empty
 _WORKING_FLOATS = 1.5  # A working set takes this many floats for each entry of its K, with the Newton step's.
+_WHOLE_STRIPS = 8  # Where a strip is at most this many times a block's width, we take it whole and keep it.
 _MOST_STAYING = 7 / 8  # of the largest set, so that there is always room for newcomers
 
 
@@ -2922,43 +2946,54 @@ class _WorkingSet:
 class _Keeper:
     """Keeps the sums K beta for a solver, and updates them with strips of K from the cache.
 
-    Its multipliers are the points of a few strata, one stratum after another. A regression has two copies of them.
+    Multiplier i belongs to places[i], which is a stratum and a point in it. Several can share a point:
+    repeated rows do, and the two multipliers of a regression row.
     """
 
-    def __init__(self, cache: "_Cache", strata: "Sequence[int]", copies: int) -> None:
+    def __init__(self, cache: "_Cache", places: "list[tuple[int, int]]") -> None:
         self.cache = cache
-        self.strata = strata
-        self.copies = copies
-        self.places = [(s, p) for s in strata for p in range(len(cache.diagonals[s]))] * copies  # in the cache
-        self.diagonal = [value for s in strata for value in cache.diagonals[s]] * copies  # Kii
-        self.totals = {s: [0.0] * len(cache.diagonals[s]) for s in strata}
+        self.places = places
+        self.storage = type(cache.strata[0])
+        self.points = [cache.strata[s].points[p] for s, p in places]
+        self.diagonal = [cache.diagonals[s][p] for s, p in places]  # Kii
+        self.totals = {s: [0.0] * len(cache.diagonals[s]) for s in {s for s, _ in places}}  # the sum at each point
 
     def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
         """Return the part of K where some multipliers meet others."""
         self.cache.reserved = _WORKING_FLOATS * len(others) * len(others)
         self.cache.trim()
+        if len(self.points) > _WHOLE_STRIPS * len(others):  # Some will not move, and their strips would be wasted.
+            return self.fresh_block(some, others)
         wanted = [self.places[j] for j in others]
         block = []
-        for i in some:
-            s, p = self.places[i]
-            strips = {t: self.cache.strip(s, p, t) for t in self.strata}
+        for s, p in [self.places[i] for i in some]:
+            strips = {t: self.cache.strip(s, p, t) for t in self.totals}
             block.append([strips[t][q] for t, q in wanted])
         return block
 
+    def fresh_block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
+        """Work a block out from the points, without the cache."""
+        few = self.storage([self.points[j] for j in others])
+        return [self.cache.kernel.values(self.points[i], few) for i in some]
+
     def update(self, changes: "_Terms") -> None:
         """Add K times these changes in beta to the sums."""
-        moved = [(change, self.places[i]) for i, change in changes]
+        moved: dict[tuple[int, int], float] = {}
+        for i, change in changes:
+            moved[self.places[i]] = moved.get(self.places[i], 0.0) + change
         strip = self.cache.strip
-        for t in self.strata:
-            self.totals[t] = _add_multiples(self.totals[t], ((change, strip(s, p, t)) for change, (s, p) in moved))
+        for t in list(self.totals):
+            multiples = ((change, strip(s, p, t)) for (s, p), change in moved.items())
+            self.totals[t] = _add_multiples(self.totals[t], multiples)
 
     def sums(self) -> "_Floats":
         """Return the sum at each multiplier's point."""
-        return sum([self.totals[s] for s in self.strata] * self.copies, [])
+        totals = self.totals
+        return [totals[s][p] for s, p in self.places]
 
     def recompute(self, terms: "_Terms") -> float:
         """Work the sums out afresh from these values of beta, and return their noise."""
-        self.totals = {s: [0.0] * len(self.totals[s]) for s in self.strata}
+        self.totals = {s: [0.0] * len(totals) for s, totals in self.totals.items()}
         self.update(_shuffled(terms, 0))  # Mixed signs keep the running totals small, and so their rounding.
         return _noise(terms, self.diagonal)
 
@@ -3300,16 +3335,13 @@ _MOST_GROWTH = 6  # Weight vectors that would make a model this many times large
 class _WeightKeeper(_Keeper):
     """Keeps w in place of the sums. An update is then cheap, and any one sum costs a dot product."""
 
-    def __init__(self, cache: _Cache, strata: "Sequence[int]", copies: int, width: int) -> None:
-        super().__init__(cache, strata, copies)
-        self.storage = type(cache.strata[0])
-        self.all = self.storage([cache.strata[s].points[p] for s, p in self.places])
+    def __init__(self, cache: _Cache, places: "list[tuple[int, int]]", width: int) -> None:
+        super().__init__(cache, places)
+        self.all = self.storage(self.points)
         self.w = [0.0] * width
 
     def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
-        points = self.all.points
-        few = self.storage([points[j] for j in others])
-        return [few.dots(points[i]) for i in some]
+        return self.fresh_block(some, others)
 
     def update(self, changes: "_Terms") -> None:
         self.w = self.all.add_to(self.w, changes)
@@ -3508,19 +3540,25 @@ class _Cholesky:
     """
 
     def __init__(self, A: "Iterable[_Floats]", ridges: "_Floats", b: "_Floats") -> None:
-        self.T: _Matrix = []
+        done: list[
+            tuple[Sequence[float], float, float]
+        ] = []  # each line of T short of its pivot, its square, the pivot
         for line, ridge in zip(A, ridges):
-            t = self.substitute(line)
-            t.append(sqrt(max(line[-1] - _dot(t, t), 0.0) + ridge + _TINY))
-            self.T.append(t)
-        self.z = self.substitute(b)
-
-    def substitute(self, values: "_Floats") -> "_Floats":
-        """Return the z for which T z = values, as far as T goes."""
-        z: _Floats = []
-        for line, value in zip(self.T, values):
-            z.append((value - _dot(z, line)) / line[-1])
-        return z
+            z: _Floats = []
+            zz = 0.0
+            for (t, tt, pivot), value in zip(done, line):
+                if _BY_DIST:  # 2 z.t = z.z + t.t - |z - t|**2, which is several times faster on long lines.
+                    r = math.dist(z, t)
+                    value = (value - 0.5 * (zz + tt - r * r)) / pivot
+                else:
+                    value = (value - _dot(z, t)) / pivot
+                z.append(value)
+                zz += value * value
+            done.append((_Dense.point(z), zz, sqrt(max(line[-1] - zz, 0.0) + ridge + _TINY)))
+        self.T = [list(t) + [pivot] for t, _, pivot in done]
+        self.z: _Floats = []  # T z = b
+        for line, value in zip(self.T, b):
+            self.z.append((value - _dot(self.z, line)) / line[-1])
 
     def solve(self) -> "_Floats":
         """Return x, for which T'x = z."""
