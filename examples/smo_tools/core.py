@@ -6,7 +6,7 @@ So a kernel, a scaling, a fold, a score and the writing of a file are each writt
 from __future__ import annotations
 
 import copy
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar, Union
 
 import smo
@@ -78,6 +78,24 @@ def fit(model: M, X: Sequence[Any], y: Sequence[Any] | None, groups: Sequence[Ha
     settings = model._settings()
     model._fitted = settings._fit(settings._read(X, y, None, groups), model.verbose)
     return model
+
+
+def read(model: Model, X: Iterable[Any], groups: Iterable[Hashable] | None) -> Examples:
+    """Check a detector's parameters and rows, as its fit would."""
+    return model._settings()._read(X, None, None, groups)
+
+
+def trained(model: M, examples: Examples) -> M:
+    """Return a copy of a model, fitted to rows that have been read. Any part of them keeps all their names."""
+    twin = copy.copy(model)
+    twin.metadata = copy.deepcopy(model.metadata)
+    twin._fitted = model._settings()._fit(examples, smo._checked("verbose", model.verbose))
+    return twin
+
+
+def hands(model: Model, examples: Examples, count: int) -> list[list[int]]:
+    """Return the positions of each fold's rows, as smo.tune deals them. With few groups there are fewer folds."""
+    return list(smo._positions(smo._deal(examples, model, count)).values())
 
 
 def find_copies(rows: Sequence[tuple[Hashable, ...]]) -> list[int]:
