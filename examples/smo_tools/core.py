@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar, Union
 
 import smo
+from smo import _classification as classification
 from smo import _Effort as Effort
 from smo import _Examples as Examples
 from smo import _Fitted as Fitted
@@ -17,11 +18,14 @@ from smo import _Machine as Machine
 from smo import _moments as moments
 from smo import _Problem as Problem
 from smo import _r_squared as r_squared
+from smo import _regression as regression
 from smo import _Scaling as Scaling
 from smo import _Schema as Schema
 from smo import _shuffled as shuffled
 from smo import _Solver as Solver
 from smo import _standardising as standardising
+from smo import _Training as Training
+from smo import _Unsolvable as Unsolvable
 from smo import _write_file as write_file
 
 __all__ = [
@@ -33,8 +37,12 @@ __all__ = [
     "Scaling",
     "Schema",
     "Solver",
+    "Training",
+    "Unsolvable",
+    "classification",
     "moments",
     "r_squared",
+    "regression",
     "shuffled",
     "standardising",
     "write_file",

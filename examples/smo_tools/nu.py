@@ -1,0 +1,286 @@
+"""NuSVC and NuSVR: the machines that take a share of the rows, nu, in place of C or epsilon.
+
+    >>> NuSVC(nu=0.5, kernel="linear").fit([[0], [1], [3], [4]], ["cold", "cold", "hot", "hot"]).predict([[2.5]])
+    ['hot']
+
+At most a share nu of the rows lie inside the margin, or outside the tube, and with those on its edge
+they are at least that share. Both follow from one more constraint: the multipliers fill a share nu of their boxes.
+
+That needs no second solver. The share that an ordinary machine fills falls as its C or its epsilon
+grows, so we search for the value at which it is nu. Each solve starts from the one before.
+
+Chang and Lin, "Training nu-Support Vector Classifiers: Theory and Algorithms", Neural Computation 13 (2001).
+"""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect
+from collections.abc import Callable, Mapping
+from itertools import accumulate
+from math import copysign, exp, inf, log
+from statistics import fmean
+from typing import Any
+
+import smo
+
+from . import core
+
+ROUNDING = 1e-10  # Two sums of weights that differ by less than this share are the same.
+MOST_C = 1e9  # times the usual C. Beyond it, rounding swamps the scores, and the margin is as good as none.
+LONGEST_STRIDE = log(8)  # A solve from farther off gains little from the one before it.
+USUAL_SLOPE = 0.4  # The share's logarithm falls by about this much as that of C or epsilon grows by 1.
+
+
+# --- The models -----------------------------------------------------------------------------------
+
+
+class NuSVC(smo.SVC):
+    """A classifier with the parameters of smo.SVC, but with nu in place of C.
+
+        nu  for each pair of classes, at most this share of the rows, by weight, lies inside the margin
+            or on its wrong side, and about as much or more supports it
+
+    Its file is that of an ordinary SVC.
+    """
+
+    _PARAMETERS = [name for name in smo.SVC._PARAMETERS if name != "C"] + ["nu"]
+    C = 1.0  # for the file, which has one C where each pair of classes has found its own
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        class_weight: Mapping[Any, float] | str | None = None,
+        probability: bool = False,
+        random_state: int | None = None,
+        kernel: str | Callable[[Any, Any], float] = "rbf",
+        gamma: str | float = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
+        verbose: bool | Callable[[dict[str, Any]], object] = False,
+    ) -> None:
+        super().__init__(
+            class_weight=class_weight,
+            probability=probability,
+            random_state=random_state,
+            kernel=kernel,
+            gamma=gamma,
+            degree=degree,
+            coef0=coef0,
+            scale=scale,
+            tol=tol,
+            max_iter=max_iter,
+            cache_size=cache_size,
+            verbose=verbose,
+        )
+        self.nu = nu
+
+    def _machines(self, training: core.Training, effort: core.Effort) -> list[core.Machine]:
+        """Refuse a nu that some pair cannot meet. Each of its classes must supply half of that share."""
+        weights = self._weights(training.examples)
+        totals = [sum(weights[i] for i in stratum) for stratum in training.strata]
+        most = 2 * min(totals) / (min(totals) + max(totals))
+        if self.nu > most * (1 + ROUNDING / 2):  # The search allows the other half.
+            classes = self._classes(training.examples.y)
+            lightest = classes[totals.index(min(totals))]
+            heaviest = classes[totals.index(max(totals))]
+            raise core.Unsolvable(
+                f"nu={self.nu} is infeasible: the class {lightest!r} is so small beside {heaviest!r} that nu "
+                f'can be at most about {most:.3g}; use a smaller nu, or class_weight="balanced"'
+            )
+        return super()._machines(training, effort)
+
+    def _solve(self, solver: core.Solver, y: list[float], weights: list[float], effort: core.Effort) -> core.Problem:
+        """Find the C at which an ordinary classifier fills a share nu of its boxes, and return it solved."""
+        usual = 1 / (fmean(weights) * (fmean(map(abs, solver.keeper.diagonal)) or 1.0))  # Scores are then about 1.
+
+        def attempt(C: float) -> float:
+            problem = core.classification(y, [C * weight for weight in weights])
+            try:
+                solver.solve(problem, effort)
+            except core.Unsolvable as error:
+                if C <= usual:
+                    raise
+                raise core.Unsolvable(f"nu={self.nu} may leave no margin: at a C of {C:.2g}, {error}") from None
+            return excess(problem, self.nu * C * sum(weights), effort)
+
+        most = MOST_C * usual
+        C = search(attempt, usual, 0.0, most, self.tol)
+        margin = 1 + misfit(solver.problem, self.nu * C * sum(weights))
+        if effort.gap > self.tol:  # max_iter has ended the search.
+            return solver.problem
+        if C >= most * min(margin, 1.0):
+            cures = " or ".join(effort.cures)
+            raise core.Unsolvable(f"nu={self.nu} leaves no margin between classes that overlap so much; use {cures}")
+        if abs(margin - 1) > self.tol:
+            attempt(C / margin)
+        return solver.problem
+
+    def _cures(self) -> list[str]:
+        return [*super()._cures(), "a larger nu"]
+
+    @classmethod
+    def load(cls, path: str | bytes | os.PathLike[str], kernel: Callable[[Any, Any], float] | None = None) -> Any:
+        """Return the smo.SVC that the file holds. It gives the same answers, but knows nothing of nu."""
+        return smo.SVC.load(path, kernel)
+
+
+class NuSVR(smo.SVR):
+    """A regression with the parameters of smo.SVR, but with nu in place of epsilon.
+
+        nu  at most this share of the rows, by weight, is missed by more than epsilon_, and about as
+            much or more supports the fit
+
+    Its file is that of an ordinary SVR, with the epsilon that was found.
+    """
+
+    _PARAMETERS = [name for name in smo.SVR._PARAMETERS if name != "epsilon"] + ["nu"]
+    epsilon = 0.0  # until a fit finds it
+
+    def __init__(
+        self,
+        *,
+        nu: float = 0.5,
+        C: float = 1.0,
+        kernel: str | Callable[[Any, Any], float] = "rbf",
+        gamma: str | float = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        scale: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        cache_size: float = 200,
+        verbose: bool | Callable[[dict[str, Any]], object] = False,
+    ) -> None:
+        super().__init__(
+            C=C,
+            epsilon=NuSVR.epsilon,
+            kernel=kernel,
+            gamma=gamma,
+            degree=degree,
+            coef0=coef0,
+            scale=scale,
+            tol=tol,
+            max_iter=max_iter,
+            cache_size=cache_size,
+            verbose=verbose,
+        )
+        self.nu = nu
+
+    def _solve(
+        self, solver: core.Solver, y: list[float], weights: list[float], y_unit: float, effort: core.Effort
+    ) -> core.Problem:
+        """Find the epsilon at which an ordinary regression fills a share nu of its boxes, and return it solved."""
+        C = [self.C * y_unit * weight for weight in weights]
+        wanted = self.nu * sum(C)
+        tol = self.tol * effort.unit
+
+        def attempt(epsilon: float) -> float:
+            problem = core.regression(y, C, epsilon)
+            solver.solve(problem, effort)
+            self.epsilon = epsilon / y_unit  # A fit runs on a copy of the model, which is what the file is made from.
+            return excess(problem, wanted, effort)
+
+        start = max(-misfit(core.regression(y, C, 0.0), wanted), tol)  # It suits a constant prediction.
+        widest = max(max(y) - min(y), tol)
+        epsilon = search(attempt, start, tol, widest, tol / widest)
+        best = epsilon - misfit(solver.problem, wanted)
+        if effort.gap > self.tol:  # max_iter has ended the search.
+            return solver.problem
+        if best <= tol:
+            attempt(0.0)
+        elif abs(best - epsilon) > tol:
+            attempt(best)
+        return solver.problem
+
+    @property
+    def epsilon_(self) -> float:
+        """The epsilon that nu came to. With scale=True it is in standard deviations of y."""
+        settings: Any = self._learned().settings
+        return float(settings.epsilon)
+
+    @classmethod
+    def load(cls, path: str | bytes | os.PathLike[str], kernel: Callable[[Any, Any], float] | None = None) -> Any:
+        """Return the smo.SVR that the file holds. It gives the same answers, but knows nothing of nu."""
+        return smo.SVR.load(path, kernel)
+
+
+# --- The search -----------------------------------------------------------------------------------
+
+
+def excess(problem: core.Problem, wanted: float, effort: core.Effort) -> float:
+    """Return how far the sum of |beta| is above what is wanted, as a share of their mean.
+
+    A problem that max_iter has left unsolved gives 0, which ends the search.
+    """
+    if effort.gap > effort.tol:
+        return 0.0
+    filled = sum(map(abs, problem.beta))
+    return 2 * (filled - wanted) / (filled + wanted)
+
+
+def search(attempt: Callable[[float], float], start: float, least: float, most: float, resolution: float) -> float:
+    """Find where a falling function is 0, to within a share `resolution`, and return the last value that was tried.
+
+    That is at or beyond least or most if there is no such place between them. This is the secant method
+    on the value's logarithm, x. The function has flat stretches and jumps, on which the secant would
+    stall, so as in Brent's method we halve the bracket unless the strides are shrinking fast.
+    """
+    resolution = max(resolution, ROUNDING)
+    low, high = -inf, inf  # the bracket
+    strides = [inf, inf]
+    slope = USUAL_SLOPE
+    value = start
+    height = attempt(value)
+    while abs(height) > ROUNDING:
+        x = log(value)
+        if height > 0:
+            low = x
+        else:
+            high = x
+        out_of_range = value >= most if height > 0 else value <= least
+        if out_of_range or high - low <= 2 * resolution:
+            break
+        stride = abs(height) / slope if slope > 0 else inf
+        stride = min(max(stride, resolution), LONGEST_STRIDE)
+        if high - low < inf and stride >= min(high - low, strides[-2] / 2):
+            stride = (high - low) / 2
+        strides.append(stride)
+        step = copysign(stride, height)
+        earlier = height
+        value = exp(x + step)
+        height = attempt(value)
+        slope = (earlier - height) / step
+    return value
+
+
+def misfit(problem: core.Problem, wanted: float) -> float:
+    """Return how far the targets should move apart, each way, for the present sums to suit a wanted sum of |beta|.
+
+    The positive multipliers must add up to half of it, and those with the lowest errors fill their boxes
+    first. Where they stop is one edge of the margin or tube, and the negative ones give the other.
+
+    After a search this is 0 if each side has a free multiplier. If not, a range of edges is as good, and we
+    take its middle, as smo does for the bias.
+    """
+    positive = [(error, high) for error, high in zip(problem.E, problem.high) if high > 0]
+    negative = [(-error, -low) for error, low in zip(problem.E, problem.low) if low < 0]
+    return (edge(positive, wanted / 2) + edge(negative, wanted / 2)) / 2
+
+
+def edge(boxes: list[tuple[float, float]], amount: float) -> float:
+    """Fill boxes of (error, size) with an amount, the lowest error first, and return the error at which it runs out.
+
+    >>> edge([(1.0, 2.0), (5.0, 2.0)], 1.0), edge([(1.0, 2.0), (5.0, 2.0)], 2.0)
+    (1.0, 3.0)
+    """
+    errors, sizes = zip(*sorted(boxes))
+    totals = list(accumulate(sizes))[:-1]  # The last box takes whatever is left.
+    last_used = bisect(totals, amount * (1 - ROUNDING))
+    first_with_room = bisect(totals, amount * (1 + ROUNDING))
+    return fmean([errors[last_used], errors[first_with_room]])
