@@ -1,5 +1,7 @@
 """Fixtures that several test files share."""
 
+import csv
+
 import pytest
 from smo_tools import cli
 
@@ -16,6 +18,18 @@ def run(tmp_path, monkeypatch, capsys):
         return out, err
 
     return run
+
+
+@pytest.fixture
+def train(run):
+    """Write rows to the file "data", train the model "m" on them, and return what the command line said."""
+
+    def train(rows, *options, status=0):
+        with open("data", "w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(rows)
+        return run("train", "data", "m", "--jobs", 1, *options, status=status)[1]
+
+    return train
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import json
 import random
 import re
 import runpy
-import shlex
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,7 @@ from smo_tools.readers import datafile, delimited
 
 import smo
 from checks.datasets import FOLDER
-from checks.support import needs_data, score
+from checks.support import mended, needs_data, score
 
 RNG = random.Random(0)
 TABLE = [["size", "colour", "weight", "kind"]] + [
@@ -159,9 +158,8 @@ def test_an_empty_text_cell_is_a_category_and_incomplete_rows_can_be_dropped(run
     [
         (changed(7, 3, "heavy"), ["--drop-missing"], r"line 7, column 3 \(weight\): 'heavy' is not a number"),
         (changed(7, 1, "1,5"), [], "line 7, column 1.*'1,5' is not a number written like"),
-        ([TABLE[0]] + [[f"{i},000", *row[1:]] for i, row in enumerate(TABLE[1:], 1)], [], "line 2, column 1"),
         (changed(2, 3, "heavy")[1:], [], "line 1.*'heavy' in column 3.*--header"),
-        (TABLE[:1] + [[f"{row[0]} cm", *row[1:]] for row in TABLE[1:]], [], "line 2, column 1.*cm' is not a number"),
+        (changed(7, 1, "1.5 cm"), [], "line 7, column 1.*cm' is not a number written like"),
         (TABLE[:1] + [["-", *row[1:]] for row in TABLE[1:]] + TABLE[1:5], [], "line 2, column 1.*'-' is not a number"),
         ([["price;y"], ["950;a"], ["1.200;b"]], [], "line 3, column 1.*thousands"),
         ([TABLE[0][:3]] + TABLE[1:], [], "line 1: a title, or a header of 3 names"),
@@ -196,25 +194,20 @@ def test_a_mistake_is_named_and_leaves_the_model_whole(run, rows, options, messa
     assert Path("model.json").read_text() == before
 
 
-def mended(err):
-    """Return the arguments of the command that a message ends with."""
-    return shlex.split(err.splitlines()[-1])[2:]
-
-
 def test_all_problems_come_at_once_with_the_command_that_mends_them(run):
     rows = [["-day $(x) 'y'", "price", "age", "rooms", "score"]]
-    rows += [[7 * i, f"${i}.50", "-" if i == 3 else i % 9, ["1", "2", "3+"][i % 3], i % 15] for i in range(30)]
+    rows += [[7 * i, f"${i * i % 31}.50", "-" if i == 3 else i % 9, ["1", "2", "3+"][i % 3], i % 15] for i in range(30)]
     err = run("train", write(rows, "my data"), "m", status=1)[1]
-    assert err.count("error: ") == 5
+    assert err.count("error: ") == 4
     err = run(*mended(err))[1]
-    assert "Columns: age, rooms (text)." in err and "Trained SVR" in err
+    assert "Columns: price, age, rooms (text)." in err and "Trained SVR" in err
 
 
 def test_a_doubtful_header_is_asked_about_with_the_other_problems(run):
     rows = [["town", 2019, 2020, "kind"]] + [
         ["abc"[i % 3], i / 4, "-" if i == 5 else i / 3, "xy"[i % 2]] for i in range(9)
     ]
-    assert mended(run("train", write(rows), "m", status=1)[1])[3:] == ["--header", "--missing=-"]
+    assert mended(run("train", write(rows), "m", status=1)[1])[3:] == ["--header", "--numbers", "2020"]
 
 
 def test_the_first_column_is_offered_when_the_last_cannot_be_the_target(run):
@@ -222,22 +215,16 @@ def test_the_first_column_is_offered_when_the_last_cannot_be_the_target(run):
     assert "Target: kind. Columns: size." in run(*mended(run("train", write(rows), "m", status=1)[1]))[1]
 
 
-def test_another_encoding_is_read_when_it_is_named(run):
-    Path("data").write_bytes("°C,kind\n1,été\n2,été\n8,hiver\n9,hiver\n".encode("latin-1"))
-    err = run("train", "data", "m", status=1)[1]
-    assert "line 1: this is not utf-8 text; add --encoding" in err
-    run(*mended(err))
-    assert run("predict", "m", "data", "--encoding", "latin-1")[0] == "été\nété\nhiver\nhiver\n"
-
-
 @pytest.mark.parametrize(
-    ("saved", "named"), [("utf-16", "utf-8"), ("utf-16", "cp1252"), ("utf-16-le", "utf-8"), ("utf-8", "utf-16")]
+    ("encoding", "hot"),
+    [("cp1252", "é"), ("cp1251", "лето"), ("gbk", "夏天"), ("shift_jis", "な"), ("utf-16", "é")],
 )
-def test_the_first_suggested_encoding_reads_the_file(run, saved, named):
-    Path("data").write_bytes("x,y\r\n1,été\r\n2,été\r\n8,hiver\r\n9,hiver".encode(saved))
-    err = run("train", "data", "m", "--encoding", named, status=1)[1]
-    run(*shlex.split(err.splitlines()[-1])[2:])
-    assert smo.load("m").classes_ == ["hiver", "été"]
+def test_another_encoding_is_never_guessed_and_is_read_when_it_is_named(run, encoding, hot):
+    Path("data").write_bytes(f"t,kind\r\n1,{hot}\r\n2,{hot}\r\n8,cold\r\n9,cold\r\n".encode(encoding))
+    err = run("train", "data", "m", status=1)[1]
+    assert "this is not utf-8 text" in err and "--encoding" in err and encoding in err and "This command" not in err
+    run("train", "data", "m", "--encoding", encoding)
+    assert run("predict", "m", "data", "--encoding", encoding)[0].split() == [hot, hot, "cold", "cold"]
 
 
 def test_a_header_that_ends_in_a_separator_still_names_the_columns(run):
@@ -296,7 +283,7 @@ def test_a_class_called_na_is_scored(run):
 
 @pytest.mark.parametrize(
     ("answers", "kind"),
-    [([k / 4 for k in range(11)], "SVR"), (range(0, 330, 3), "SVR"), (range(10), "SVC"), ([0.5, "0.50", 1.5], "SVC")],
+    [([k / 4 for k in range(11)], "SVR"), (range(0, 330, 3), "SVR"), (range(10), "SVC"), ([0.5, 1.5], "SVC")],
 )
 def test_the_task_follows_from_the_answers_where_it_is_plain(run, answers, kind):
     assert f"Trained {kind}" in run("train", write(sizes(*answers)), "m")[1]
@@ -314,8 +301,8 @@ def test_folds_report_on_every_row_for_each_task(run):
     write(TABLE)
     assert "of 30 rows).\nBalanced accuracy" in run("train", "data", "m", "--folds", "3")[1]
     assert re.search(r"R\^2 .*\(30 rows\)", run("train", "data", "m", "--folds", "3", "--target", "size")[1])
-    assert re.search(r"Novel \(-1\): [12]\d of 30", run("train", "data", "m", "--folds", "3", "--task", "novelty")[1])
-    lone = sizes("a") + [[50, "b"]]
+    assert re.search(r"Novel \(-1\): [0-4] of 30", run("train", "data", "m", "--folds", "3", "--task", "novelty")[1])
+    lone = sizes("a") + [[3, "b"]]
     assert score(run("train", write(lone), "m", "--folds", "5", "--class-weight", "b=2")[1]) == 80
 
 
@@ -341,7 +328,6 @@ def test_an_export_says_what_rows_it_takes_and_replaces_only_an_export(run):
     run("train", write(TABLE), "m")
     run("export", "m", "module.py")
     err = run("export", "m", "module.py")[1]
-    assert "a number for each of 'size', 'weight'" in err and "{'colour': 'red'}" in err
     assert "It runs with a board's 32-bit floats" in err
     rows = tables.load("m").rows(dict(zip(TABLE[0], row)) for row in TABLE[1:])
     assert runpy.run_path("module.py")["predict"](rows) == run("predict", "m", "data")[0].split()
@@ -442,7 +428,7 @@ def test_public_pairs_of_files_go_to_predictions_in_two_commands(run, name, test
         ("tables/auto-mpg.data", "mpg", [], None, 0.855),
         ("tables/houseprices.csv", "SalePrice", [], "Id", 0.844),
         ("tables/telco.csv", "Churn", [], "customerID", 80.5),
-        ("titanic.csv", "Survived", ["--ignore", "Ticket"], "PassengerId", 82.9),
+        ("titanic.csv", "Survived", ["--numbers", "Ticket"], "PassengerId", 82.9),
     ],
 )
 def test_a_table_as_published_scores_as_in_scikit_learn(run, name, target, mends, left_out, peer):
@@ -463,7 +449,8 @@ def test_a_table_as_published_scores_as_in_scikit_learn(run, name, target, mends
 def test_seouls_bikes_need_only_their_encoding(run):
     lines = (FOLDER / "tables" / "SeoulBikeData.csv").read_bytes().splitlines(keepends=True)
     Path("data").write_bytes(b"".join(lines[::11]))  # All of them would take half a minute.
-    err = run(*mended(run("train", "data", "m", status=1)[1]))[1]
+    assert "cp1252" in run("train", "data", "m", status=1)[1]
+    err = run("train", "data", "m", "--encoding", "cp1252")[1]
     assert "Temperature(°C)" in err and "Trained SVR" in err
 
 

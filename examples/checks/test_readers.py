@@ -8,9 +8,8 @@ import time
 
 import pytest
 from pytest import approx
-from smo_tools.readers import cells, datafile, delimited, libsvm_data, libsvm_model, sheet, words
+from smo_tools.readers import amounts, cells, datafile, dates, delimited, libsvm_data, libsvm_model, sheet, words
 from smo_tools.readers.header import has_header
-from smo_tools.readers.problems import Problems
 
 SEEDS = range(40)
 PHRASES = ["red", "dark blue", "a, b", 'a "b"', "semi;colon", "é", "10:15", "two\nlines, and\nthree", "1Fam"]
@@ -145,7 +144,7 @@ def test_words_do_not_depend_on_case_or_punctuation(seed):
     ],
 )
 def test_amounts_are_told_from_codes_that_start_with_a_digit(column, numeric):
-    assert cells.holds_numbers(column) == numeric
+    assert amounts.Amounts(cells.present(column)).fit() == numeric
 
 
 def test_spaces_and_then_one_tab_both_separate():
@@ -181,7 +180,7 @@ def test_what_is_not_plain_data_is_refused_by_name(tmp_path, text, message):
 
 
 def test_every_ragged_line_is_named():
-    with pytest.raises(Problems, match="(?s)line 3: 1 cell, where most lines have 2.*either: 5, 7"):
+    with pytest.raises(ValueError, match="(?s)line 3: 1 cell, where most lines have 2.*either: 5, 7"):
         grid("a,b\n1,2\n3\n4,5\n6,7,8\n9,0\n1\n2,3\n")
 
 
@@ -190,7 +189,7 @@ LONG = 100_000
 RUNS = ["1", "1,", "1.", "1 ", ",12", ",123", " ", "1:1 ", ": ", ",", "a", "1e", "-", '"', "é", "Id"]
 PATTERNS = [
     value
-    for module in (cells, delimited, libsvm_data, libsvm_model, words)
+    for module in (amounts, cells, dates, delimited, libsvm_data, libsvm_model, words)
     for value in vars(module).values()
     if isinstance(value, re.Pattern)
 ]
@@ -203,7 +202,8 @@ def test_a_long_line_takes_linear_time(run, tmp_path):
     start = time.process_time()
     for pattern in PATTERNS:
         pattern.fullmatch(line)
-    cells.holds_numbers([line])
+    amounts.amount(line)
+    dates.moment(line)
     words.words(line)
     try:
         datafile.read(str(tmp_path / "data"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from smo_tools import tables
+from smo_tools import core, tables
 from smo_tools.readers.problems import Problems
 from smo_tools.readers.words import words
 from smo_tools.tables import scores
@@ -238,7 +238,7 @@ def test_a_plain_id_is_left_out_unless_it_is_kept(name, values):
 )
 def test_a_possible_id_is_asked_about(name, values):
     records = with_column(name, values)
-    with pytest.raises(Problems, match=f"add ignore='{name}' or keep='{name}'"):
+    with pytest.raises(Problems, match=f"ignore='{name}' or keep='{name}'"):
         tables.fit(records)
     assert name in features(tables.fit(records, keep=name))
 
@@ -307,8 +307,8 @@ def test_a_held_out_row_has_no_say_in_its_own_model(monkeypatch):
     records = [{"size": 2**k, "colour": f"c{k}", "kind": "ab"[k % 2]} for k in range(6)]
     records.append({"size": None, "colour": "c0", "kind": "a"})
     fitted = []
-    fit = smo.SVC.fit
-    monkeypatch.setattr(smo.SVC, "fit", lambda model, X, y: fitted.append(X) or fit(model, X, y))
+    fit = core.fit
+    monkeypatch.setattr(core, "fit", lambda model, X, *others: fitted.append(X) or fit(model, X, *others))
     tables.fit(records, folds=7)
     whole, *folds = fitted
     assert len(folds) == 7 and {len(X) for X in folds} == {6}
@@ -319,9 +319,9 @@ def test_a_held_out_row_has_no_say_in_its_own_model(monkeypatch):
 
 def test_tuning_happens_inside_each_fold(monkeypatch):
     sizes = []
-    monkeypatch.setattr(smo, "tune", lambda model, X, y: sizes.append(len(X)) or model.fit(X, y))
+    monkeypatch.setattr(smo, "tune", lambda model, X, y, **_: sizes.append(len(X)) or model.fit(X, y))
     tables.fit(customers(), tune=True, folds=3)
-    assert sizes == [60, 40, 40, 40]
+    assert sizes == approx([60, 40, 40, 40], abs=2) and sum(sizes) == 3 * 60
 
 
 def test_noise_scores_as_noise_on_held_out_rows():

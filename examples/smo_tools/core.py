@@ -19,6 +19,7 @@ from smo import _moments as moments
 from smo import _Problem as Problem
 from smo import _r_squared as r_squared
 from smo import _regression as regression
+from smo import _report as report
 from smo import _Scaling as Scaling
 from smo import _Schema as Schema
 from smo import _shuffled as shuffled
@@ -43,6 +44,7 @@ __all__ = [
     "moments",
     "r_squared",
     "regression",
+    "report",
     "shuffled",
     "standardising",
     "write_file",
@@ -106,11 +108,9 @@ def hands(model: Model, examples: Examples, count: int) -> list[list[int]]:
     return list(smo._positions(smo._deal(examples, model, count)).values())
 
 
-def find_copies(rows: Sequence[tuple[Hashable, ...]]) -> list[int]:
-    """Return a group for each of these equally long rows: the position of the first row that it is a copy of."""
-    examples = Examples(list(rows), [], [], [])
-    examples.schema = Schema("list", None, len(rows[0]))
-    return smo._find_copies(examples)
+def find_copies(rows: Sequence[Any]) -> list[int]:
+    """Return a group for each row: the position of the first row that it is a copy of."""
+    return smo._find_copies(read(smo.OneClassSVM(), rows, None))
 
 
 def deal(groups: Sequence[Hashable], labels: Sequence[Any] | None, count: int) -> list[int]:

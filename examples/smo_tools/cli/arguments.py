@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..tables.options import TASKS
 from ..tables.scores import MEASURES
@@ -11,6 +11,16 @@ from ..tables.scores import MEASURES
 DATA = "a table, or LIBSVM data"
 MODEL = "a model of ours or LIBSVM's"
 NEW_MODEL = "the model file to write"
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+
+
+class Once(argparse.Action):
+    """Stores a value, and refuses a second one, which would silently replace the first."""
+
+    def __call__(self, parser: argparse.ArgumentParser, args: Any, value: Any, option: str | None = None) -> None:
+        if getattr(args, self.dest) is not None:
+            parser.error(f"{option} is given twice, but it takes one column")
+        setattr(args, self.dest, value)
 
 
 class Parser(argparse.ArgumentParser):
@@ -26,7 +36,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def parser(description: str | None) -> Parser:
-    main = Parser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    main = Parser(prog="smo", description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = main.add_subparsers(required=True, dest="command")
 
     def command(name: str, summary: str, **files: str) -> Parser:
@@ -42,6 +52,7 @@ def parser(description: str | None) -> Parser:
 
     predict = command("predict", "print one result for each row, and the score", model=MODEL, data=DATA)
     add_reading(predict, "print an empty line for a row that lacks a number, instead of filling it in")
+    predict.add_argument("--output", metavar="FILE", help="write the rows with their predictions, as a CSV file")
     predict.add_argument("--probability", action="store_true", help="print each class's probability after the label")
     predict.add_argument("--first-index", type=int, choices=[0, 1], help="LIBSVM data: the first column's index")
 
@@ -61,19 +72,39 @@ def parser(description: str | None) -> Parser:
 def add_reading(sub: Parser, drop_missing: str) -> None:
     sub.add_argument("--encoding", default="utf-8", help="of the data file, such as cp1252 (default: utf-8)")
     sub.add_either("header", "the first row names the columns (default: detected)", "the first row is data")
-    sub.add_argument("--drop-missing", action="store_true", help=drop_missing)
+    add = sub.add_argument
+    add("--separator", type=separator, help=f"between the cells: {', '.join(SEPARATORS)} (default: detected)")
+    for name, meaning in ("skip", "lines to pass over, such as 2,40"), ("keep", "rows that look like titles or totals"):
+        add(f"--{name}-line", type=lines, action="extend", default=[], metavar="LINES", help=meaning)
+    add("--missing", metavar="VALUE", action="append", help="one more value that marks a gap, such as -999")
+    add("--drop-missing", action="store_true", help=drop_missing)
+    add("--day-first", action="store_true", help="01/03/2024 is in March, unless its column shows otherwise")
+    add("--month-first", action="store_true", help="01/03/2024 is in January, unless its column shows otherwise")
 
 
 def add_training(sub: Parser) -> None:
     add = sub.add_argument
-    add("--target", metavar="COLUMN", help="what to predict: a name, or a number from 1 (default: the last column)")
+    add(
+        "--target",
+        action=Once,
+        metavar="COLUMN",
+        help="what to predict: a name or a number from 1 (default: the last)",
+    )
     add("--task", choices=TASKS, help="default: classify, or regress if the answers are plainly amounts")
     sub.add_columns("ignore", "columns to leave out, such as Name,3")
-    sub.add_columns("keep", "columns to learn from though they look like row numbers or ids")
+    sub.add_columns("keep", "columns to learn as they are, though they look like ids or have far values")
     sub.add_columns("text", "columns to read as categories, even if numbers")
     sub.add_columns("words", "columns to read as free text")
-    add("--missing", metavar="VALUE", action="append", help="one more value that marks a gap, such as -999")
+    sub.add_columns("numbers", "columns to read as numbers, in which any other cell is a gap")
+    sub.add_columns("decimal-comma", "columns in which 1.200,5 is 1200.5")
+    sub.add_columns("exact", "columns in which spellings such as AA and Aa are different values")
+    sub.add_columns("merge", "columns in which they are the same value")
+    add("--few-rows", action="store_true", help="go on even if most rows must be skipped")
     add("--folds", type=int, metavar="K", help="also report the score on held-out rows, by K-fold cross-validation")
+    add("--group", action=Once, metavar="COLUMN", help="each row's subject, whose rows are held out together")
+    sub.add_either("shuffle", "deal the folds at random, as for a sorted file", "hold out stretches of the file")
+    add("--importance", action="store_true", help="list the columns by how much the held-out score needs them")
+    add("--jobs", type=jobs, metavar="N", help="processes for folds and tuning (default: all the cores)")
     add("--tune", action="store_true", help="choose C and gamma by cross-validation (up to 500 fits)")
     add("--tune-by", choices=MEASURES, help="classify: tune, and choose by this measure")
     sub.add_either("scale", "standardise the features (the default for tables)", "do not (the default for LIBSVM data)")
@@ -87,12 +118,30 @@ def add_parameters(sub: Parser) -> None:
     add("--degree", type=int, help="of the poly kernel (default: 3)")
     add("--coef0", type=float, help="the constant in the poly and sigmoid kernels (default: 0)")
     add("--epsilon", type=float, help="regress: errors this small are free; in standard deviations if scaled (0.1)")
-    add("--nu", type=float, help="novelty: the largest share of training rows to flag (default: 0.5)")
+    add("--nu", type=float, help="novelty: the share of new normal rows to flag (default: 0.05)")
     add("--class-weight", type=class_weight, metavar="WEIGHTS", help="classify: balanced, or such as yes=5,no=1")
     add("--probability", action="store_true", default=None, help="classify: calibrate probabilities")
     add("--tol", type=float, help="the largest KKT violation to leave (default: 0.001)")
     add("--max-iter", type=int, metavar="STEPS", help="stop each machine after this many steps (default: no limit)")
     add("--cache-size", type=float, metavar="MB", help="memory for kernel values (default: 200)")
+
+
+def separator(text: str) -> str:
+    if text in SEPARATORS.values():
+        return text
+    if text not in SEPARATORS:
+        raise argparse.ArgumentTypeError(f"write one of {', '.join(SEPARATORS)}")
+    return SEPARATORS[text]
+
+
+def lines(text: str) -> list[int]:
+    return [int(line) for line in text.split(",")]
+
+
+def jobs(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("it must be 1 or more")
+    return int(text)
 
 
 def gamma(text: str) -> str | float:

@@ -2,35 +2,39 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import replace
 from typing import Any
 
 from ..convert import origin_of
-from ..readers.cells import is_word
+from ..core import Model, fitted_of
+from ..readers.amounts import amount, is_word
 from ..readers.delimited import Grid
 from ..readers.header import has_header
 from ..readers.libsvm_data import SparseData
 from ..readers.problems import Option, Problem, Problems, listing
-from ..readers.sheet import Sheet, from_grid
-from ..tables import Plan
+from ..readers.sheet import Sheet
 from ..tables.encoders import Numbers
-from ..tables.options import Model, Note
+from ..tables.options import Note
+from ..tables.plan import Plan
 
 # Tables
 
 
-def sheet_for(plan: Plan, grid: Grid, header: bool | None, note: Note) -> Sheet:
+def header_for(plan: Plan, grid: Grid, header: bool | None) -> bool:
+    """Say whether a table has a header, unless the user has."""
+    if header is not None:
+        return header
+    return names_columns(grid.rows[0], plan) if plan.header else len(grid.rows) > 1 and has_header(grid)
+
+
+def under_plans_names(plan: Plan, sheet: Sheet, header: bool, note: Note) -> Sheet:
     """Return the table under the plan's names. Unless both have a header, columns are matched by position."""
-    if header is None:
-        header = names_columns(grid.rows[0], plan) if plan.header else len(grid.rows) > 1 and has_header(grid)
-    sheet = from_grid(grid, header)
     if header and plan.header:
         return sheet
     unnamed = ["row numbers"] if header and not sheet.headings[0] else []  # as pandas and R write them
-    names = names_by_position(plan, len(sheet.names) - len(unnamed), grid.path)
+    names = names_by_position(plan, len(sheet.names) - len(unnamed), sheet.source)
     if plan.header:
-        note(f"{grid.path} has no header, so its columns were taken to be {listing(names)}.")
+        note(f"{sheet.source} has no header, so its columns were taken to be {listing(names)}.")
     return replace(sheet, headings=unnamed + names)
 
 
@@ -41,7 +45,7 @@ def names_columns(first: list[str], plan: Plan) -> bool:
     known = {name for name in [*needed, plan.target] if name and name.casefold() in cells}
     if any(map(is_word, known)) or known.issuperset(needed):
         return True
-    return all(map(is_word, first)) and bool(plan.of_kind(Numbers))
+    return all(is_word(cell) and not amount(cell) for cell in first) and bool(plan.of_kind(Numbers))
 
 
 def names_by_position(plan: Plan, width: int, path: str) -> list[str]:
@@ -57,13 +61,13 @@ def names_by_position(plan: Plan, width: int, path: str) -> list[str]:
 
 
 def rows_for(model: Model, data: SparseData, first_index: int | None, note: Note) -> list[Any]:
-    document = json.loads(model.dumps())
-    width = len(document["shift"])
-    names = document["names"] or list(range(width))
+    schema = fitted_of(model, "predict with").schema
+    width = schema.width
+    names = schema.names or list(range(width))
     if not all(isinstance(name, int) for name in names):
         raise ValueError(f"{data.path} is LIBSVM data, but the model was trained on a table")
     indexes = {index for row in data.rows for index in row}
-    takes_lists = document["form"] == "list"
+    takes_lists = schema.form == "list"
     if names == list(range(width)):
         if takes_lists or first_index is not None or origin_of(model).get("library") == "scikit-learn":
             return by_column(data, indexes, width, first_index, takes_lists)

@@ -1,6 +1,6 @@
-"""What the text of a cell spells: a number, a gap, a number in some other dress, or a word.
+"""What the text of a cell spells: a plain number, a gap or a word. amounts.py and dates.py read the rest.
 
-No two neighbouring repeats in these patterns can match the same character, so each takes linear time.
+No two neighbouring repeats in the readers' patterns can match the same character, so each takes linear time.
 """
 
 from __future__ import annotations
@@ -13,12 +13,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-GROUPED_DIGITS = re.compile(r"(\d+([.,' ]\d{3}|,\d\d)*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")  # such as 1,200.50
-SIGNS = "-+\N{MINUS SIGN}()$€£% "  # what a spreadsheet puts around a number
-WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?(?P<unit>(°|[^\W\d])[^\d ]{0,5})")  # such as 3.5 kg
-SURE_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # 1,234 could be either
-NUMBERS_FOR_A_UNIT = 5  # Letters that follow fewer different numbers belong to codes, such as 4G or 2Story.
-MOST_GAP_MARKS = 3  # A few odd words among numbers are someone's marks for a gap. More are something else.
+TRUTHS = {"false": 0.0, "true": 1.0}  # A frame may hand over either spelling of one column.
 FEW = 10  # So few different values could be categories or classes, however seldom each comes.
 
 
@@ -48,6 +43,23 @@ def meaning(cell: str) -> float | str:
     return cell.casefold() if value is None else value
 
 
+def is_gap(cell: str) -> bool:
+    return cell.casefold() in GAPS
+
+
+def present(cells: Iterable[str]) -> Counter[str]:
+    """Count the cells that are no gaps, in the order of their first rows."""
+    counts = Counter(cells)
+    for cell in list(filter(is_gap, counts)):
+        del counts[cell]
+    return counts
+
+
+def is_padded(cell: str) -> bool:
+    """Say whether a cell is a code such as 007, which would come back changed as a number."""
+    return cell.startswith("0") and cell.isdecimal() and cell != "0"
+
+
 def commonest_spellings(cells: list[str], key: Callable[[str], Hashable]) -> list[str]:
     """Return the cells, each in the commonest spelling among those with the same key."""
     counts = Counter(cells)
@@ -56,49 +68,6 @@ def commonest_spellings(cells: list[str], key: Callable[[str], Hashable]) -> lis
     return [spellings[cell] for cell in cells]
 
 
-def is_gap(cell: str) -> bool:
-    return cell.casefold() in GAPS
-
-
-def is_number_like(cell: str) -> bool:
-    """Say whether a person would read the cell as a number: 1200, but also $1,200."""
-    return bool(GROUPED_DIGITS.fullmatch(cell.strip(SIGNS)))
-
-
-def is_word(cell: str) -> bool:
-    return not is_gap(cell) and not is_number_like(cell)
-
-
-def holds_numbers(cells: Iterable[str]) -> bool:
-    """Say whether a column is meant as numbers, so that the odd word in it is a mistake and no category."""
-    counts = {cell: count for cell, count in Counter(cells).items() if not is_gap(cell) and any(map(str.isalnum, cell))}
-    amounts = set(filter(is_number_like, counts))
-    amounts |= with_units(counts.keys() - amounts)
-    if len(amounts) > FEW and len(counts) - len(amounts) <= MOST_GAP_MARKS:  # however many cells say "unknown"
-        return True
-    return bool(counts) and 2 * sum(counts[cell] for cell in amounts) >= sum(counts.values())
-
-
-def with_units(values: Iterable[str]) -> set[str]:
-    """Return those of a column's different values that are a number and a unit."""
-    units = {match.string: match["unit"] for match in map(WITH_UNIT.fullmatch, values) if match}
-    uses = Counter(units.values())
-    return {value for value, unit in units.items() if uses[unit] >= NUMBERS_FOR_A_UNIT}
-
-
-def mostly_different(cells: Iterable[str], share: float = 0.5) -> bool:
+def mostly_different(counts: Counter[str], share: float = 0.5) -> bool:
     """Say whether a column has too many different values to be categories: more than a share of its cells."""
-    present = [cell.casefold() for cell in cells if not is_gap(cell)]
-    return len(set(present)) > max(FEW, share * len(present))
-
-
-def has_decimal_commas(rows: Iterable[list[str]]) -> bool:
-    """Say whether some value, such as 1,5, must have a decimal comma, while none has a decimal point."""
-    found = False
-    for row in rows:
-        for cell in row:
-            if "." in cell and is_number(cell):
-                return False
-            if "," in cell and SURE_DECIMAL_COMMA.fullmatch(cell):
-                found = True
-    return found
+    return len(set(map(str.casefold, counts))) > max(FEW, share * sum(counts.values()))

@@ -6,10 +6,12 @@ import io
 from pathlib import Path
 
 from . import delimited, libsvm_data
-from .problems import Option, Problem, Problems
+from .delimited import Reading
 
-NARROW_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # Excel on Windows saves the second.
-WIDE_ENCODING = "utf-16"  # Excel's "Unicode text". It alone of the usual encodings has zero bytes.
+USUAL_ENCODINGS = (
+    "cp1252 (Excel in Western Europe and the Americas), cp1251 (Cyrillic), gbk (Chinese), shift_jis (Japanese), "
+    'utf-16 (Excel\'s "Unicode text") and utf-8'
+)
 
 
 def decoded(data: bytes, encoding: str) -> str:
@@ -25,27 +27,28 @@ def read_text(path: str) -> str:
     return decoded(Path(path).read_bytes(), "utf-8")
 
 
-def read(path: str, encoding: str = "utf-8", lone_text: str | None = None) -> delimited.Grid | libsvm_data.SparseData:
-    """Read a table or LIBSVM data, whichever the file holds. For `lone_text`, see delimited.read."""
-    data = Path(path).read_bytes()
+def read(path: str, reading: Reading | None = None) -> delimited.Grid | libsvm_data.SparseData:
+    """Read a table or LIBSVM data, whichever the file holds."""
+    reading = reading or Reading()
     try:
-        text = decoded(data, encoding)
+        text = decoded(Path(path).read_bytes(), reading.encoding)
     except UnicodeError as error:
-        raise Problems(not_text(path, data, encoding, line_of(error))) from None
+        raise not_text(path + line_of(error), reading.encoding) from None
     if "\0" in text:
-        raise Problems(not_text(path, data, encoding, ""))
+        raise not_text(path, reading.encoding)
+    if reading.skip_line:
+        text = "\n".join("" if k in reading.skip_line else line for k, line in enumerate(text.split("\n"), 1))
     if libsvm_data.recognises(text):
         return libsvm_data.read(path, text)
-    return delimited.read(path, text, lone_text)
+    return delimited.read(path, text, reading)
 
 
-def not_text(path: str, data: bytes, encoding: str, line: str) -> Problem:
-    """Return the problem with a file that is not in this encoding, with the others that could mend it."""
-    if b"\0" in data:
-        mends = [] if encoding == WIDE_ENCODING else [Option("encoding", WIDE_ENCODING)]
-        return Problem(f"{path} is not {encoding} text", *mends, by_hand="unpack it or save it as CSV")
-    mends = [Option("encoding", other) for other in NARROW_ENCODINGS if other != encoding]
-    return Problem(f"{path}{line}: this is not {encoding} text", *mends)
+def not_text(place: str, encoding: str) -> ValueError:
+    """Most bytes can be read in a wrong encoding too, so we offer no command: only the user knows the right one."""
+    return ValueError(
+        f"{place}: this is not {encoding} text; save it as CSV in UTF-8, or name its encoding with --encoding."
+        f" Usual ones are {USUAL_ENCODINGS}"
+    )
 
 
 def line_of(error: UnicodeError) -> str:

@@ -5,20 +5,33 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
-from .cells import is_gap, is_number, is_number_like, tidy
-from .problems import Problem, Problems, counted, listing
+from .amounts import is_number_like
+from .cells import is_gap, is_number, tidy
+from .problems import Option, Problem, Problems, counted, listing
 
 SEPARATORS = "\t;,|"  # A comma comes late, since it may be a decimal one.
 NO_SEPARATOR = "\x1f"  # The csv module needs some character, and no text has this one.
 SAMPLE = 200  # rows, which is plenty to tell the separator by
-THOUSANDS_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d\d0")
-THREE_DECIMALS = re.compile(r"[^.]*(\.\d{3})*")
+UNTIDY = re.compile(r"[^!-&(-~]")  # A row without spaces, apostrophes or other scripts is tidy as it is.
+
+
+@dataclass
+class Reading:
+    """What the user has said about a file. None leaves a choice to the reader."""
+
+    encoding: str = "utf-8"
+    separator: str | None = None
+    header: bool | None = None
+    skip_line: Container[int] = ()
+    keep_line: Container[int] = ()  # lines that are rows, though they look like titles, headers or totals
+    lone_text: str | None = None  # the name of a column of free text that may be the file's only one
+    originals: bool = False  # whether to keep each row's cells as they were written, too
 
 
 class Row(NamedTuple):
@@ -34,14 +47,16 @@ class Grid:
     path: str
     lines: list[int]  # each row's line in the file
     rows: list[list[str]]
+    separator: str = ","
     notes: list[str] = field(default_factory=list)  # about lines that the user might have counted as rows
+    originals: dict[int, list[str]] = field(default_factory=dict)  # by line, if the reading asked for them
 
 
-def read(path: str, text: str, lone_text: str | None = None) -> Grid:
-    """Read a table. `lone_text` names a column of free text that may be its only one."""
+def read(path: str, text: str, reading: Reading | None = None) -> Grid:
+    reading = reading or Reading()
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))  # One cell may hold a whole document.
     lines = text.split("\n")
-    separator = find_separator(lines, lone_text)
+    separator = reading.separator or find_separator(lines, reading.lone_text)
     try:
         every_row = list(split(lines, separator))
     except csv.Error as error:
@@ -50,18 +65,19 @@ def read(path: str, text: str, lone_text: str | None = None) -> Grid:
     if not rows:
         raise ValueError(f"{path} holds no data")
     width = usual_width(rows)
-    rows = without_titles(path, [trimmed(row, width) for row in rows], width)
+    rows = without_titles(path, [trimmed(row, width) for row in rows], width, reading)
     refuse_ragged_rows(path, rows, width, separator)
-    if separator == ";":
-        refuse_thousands_points(path, rows)
     notes = passed_over(path, every_row, rows) + run_together(path, rows, lines, separator)
-    return Grid(path, [row.line for row in rows], [row.cells for row in rows], notes)
+    grid = Grid(path, [row.line for row in rows], [row.cells for row in rows], separator, notes)
+    if reading.originals:
+        grid.originals = {row.line: row.cells[:width] for row in split(lines, separator, clean=str)}
+    return grid
 
 
 # Cells
 
 
-def split(lines: list[str], separator: str) -> Iterator[Row]:
+def split(lines: list[str], separator: str, clean: Callable[[str], str] = tidy) -> Iterator[Row]:
     """Yield the rows, empty ones too. The separator " " stands for any run of spaces and tabs."""
 
     def parser(start: int, end: int, strict: bool) -> Iterator[list[str]]:
@@ -75,9 +91,12 @@ def split(lines: list[str], separator: str) -> Iterator[Row]:
     try:
         for cells in reader:
             end = reader.line_num  # type: ignore[attr-defined]
-            if any("\n" in cell for cell in cells):  # Only a quote that closes properly may span lines.
+            text = "".join(cells)
+            if "\n" in text:  # Only a quote that closes properly may span lines.
                 next(parser(start, end, strict=True))
-            yield Row(start + 1, [tidy(cell) for cell in cells], end - start)
+            if UNTIDY.search(text):
+                cells = list(map(clean, cells))
+            yield Row(start + 1, cells, end - start)
             start = end
     except csv.Error as error:
         raise csv.Error(f"line {start + 1}: a quote opens here and does not close ({error})") from None
@@ -148,11 +167,13 @@ def find_separator(lines: list[str], lone_text: str | None) -> str:
 # The lines above the table
 
 
-def without_titles(path: str, rows: list[Row], width: int) -> list[Row]:
+def without_titles(path: str, rows: list[Row], width: int, reading: Reading) -> list[Row]:
     """Drop the lines above the table, without taking an odd header for one of them."""
     firsts = Counter(row.cells[0] for row in rows if len(row.cells) == width)
     has_comments = hash_marks_comments(rows)
     for k, (row, below) in enumerate(zip(rows, rows[1:])):
+        if row.line in reading.keep_line:
+            return rows[k:]
         above_data = any(map(is_number_like, below.cells))
         is_comment = has_comments and starts_with_hash(row)
         if is_comment and not above_data and below is not rows[-1]:
@@ -163,7 +184,7 @@ def without_titles(path: str, rows: list[Row], width: int) -> list[Row]:
         if is_category or not is_title(row.cells, width):
             return [row, *rows[k + 1 :]]
         if above_data and not is_comment and could_be_header(row, below, width):
-            return [completed_header(path, row, rows[k + 1 :], width), *rows[k + 1 :]]
+            return [completed_header(path, row, rows[k + 1 :], width, reading.header), *rows[k + 1 :]]
     return rows[-1:]
 
 
@@ -195,20 +216,22 @@ def is_title(cells: list[str], width: int) -> bool:
 
 
 def could_be_header(row: Row, below: Row, width: int) -> bool:
-    """Say whether what looks like a title has about a name for each column, and stands right on the data."""
+    """Say whether what looks like a title has about a name for each column."""
     names = len(row.cells)
-    return names != width and names >= max(width - 1, 2) and len(below.cells) == width and below.line == row.line + 1
+    return names != width and names >= max(width - 1, 2) and len(below.cells) == width
 
 
-def completed_header(path: str, row: Row, data: list[Row], width: int) -> Row:
-    """Return R's header, which gives the row numbers no name. Any other of the wrong length is refused."""
+def completed_header(path: str, row: Row, data: list[Row], width: int, header: bool | None) -> Row:
+    """Return a header that gives the first column no name, as R's does for row numbers. Ask about any other."""
     firsts = {below.cells[0] for below in data}
-    if len(row.cells) == width - 1 and len(firsts) == len(data) and all(map(str.isdecimal, firsts)):
+    is_one_short = len(row.cells) == width - 1
+    if is_one_short and (header or (len(firsts) == len(data) and all(map(str.isdecimal, firsts)))):
         return Row(row.line, ["", *row.cells])
-    raise ValueError(
-        f"{path}, line {row.line}: a title, or a header of {len(row.cells)} names for {width} columns;"
-        " delete or correct it"
-    )
+    text = f"{path}, line {row.line}: a title, or a header of {len(row.cells)} names for {width} columns"
+    as_title = Option("skip_line", str(row.line))
+    if is_one_short:
+        raise Problems(Problem(f"{text}, which leaves the first without one", Option("header"), as_title))
+    raise Problems(Problem(text, as_title, by_hand="correct it"))
 
 
 # What may have been meant otherwise
@@ -245,17 +268,6 @@ def refuse_ragged_rows(path: str, rows: list[Row], width: int, separator: str) -
     text = f"{path}, line {first.line}: {counted(len(first.cells), 'cell')}, where most lines have {width}"
     if len(first.cells) > width:
         text += f"; quote any cell that holds {separator!r}"
-    problems = [Problem(text)]
     if others:
-        problems.append(Problem(f"{path}: these lines do not have {width} either: {listing(r.line for r in others)}"))
-    raise Problems(*problems)
-
-
-def refuse_thousands_points(path: str, rows: list[Row]) -> None:
-    """Refuse 1.200 beside 950: whatever writes 950 would write 1.2, unless it means 1200."""
-    for k, column in enumerate(zip(*(row.cells for row in rows)), 1):
-        if not (any(map(str.isdecimal, column)) and all(map(THREE_DECIMALS.fullmatch, column[1:]))):
-            continue
-        for row, cell in zip(rows, column):
-            if THOUSANDS_POINT.fullmatch(cell):
-                raise ValueError(f"{path}, line {row.line}, column {k}: {cell!r} may have a thousands point; remove it")
+        text += f". These lines do not have {width} either: {listing(row.line for row in others)}"
+    raise ValueError(f"{text}. Correct that, or name the lines in --skip-line, or the separator in --separator")

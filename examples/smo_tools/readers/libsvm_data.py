@@ -23,9 +23,6 @@ class SparseData:
     rows: list[dict[int, float]]
     labels: list[str]
 
-    def place(self, row: int) -> str:
-        return f"{self.path}, line {self.lines[row]}"
-
 
 def split(text: str) -> Iterator[tuple[int, str, list[str]]]:
     """Yield the number, the label and the pairs of each line that holds more than a comment."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MOST_LISTED = 20  # A longer list would bury the sentence that it is in.
 
@@ -14,6 +14,7 @@ class Option:
 
     name: str
     value: str | None = None
+    column: int | None = field(default=None, compare=False)  # the number that could stand for a column's name
 
     def as_words(self) -> list[str]:
         flag = "--" + self.name.replace("_", "-")

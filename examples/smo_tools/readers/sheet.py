@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Mapping
 
-from .cells import FEW, has_decimal_commas, is_number, is_word, meaning, number, tidy
+from .amounts import DECIMAL_COMMA, THOUSANDS_POINT, Amounts
+from .cells import meaning, present, tidy
 from .delimited import Grid
 from .problems import listing
 
 Record = Mapping[Any, Any]
-TOTAL_ROUNDING = 1e-5  # A spreadsheet may show a sum to six digits.
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,6 @@ class Sheet:
     headings: list[str]  # "" for a column that has none
     rows: list[list[str]]
     lines: list[int] | None  # each row's line, if it came from a file
-    decimal_comma: bool
     absent: dict[int, int] = field(default_factory=dict)  # by column, the first record that lacks its key
 
     @cached_property
@@ -51,21 +49,17 @@ class Sheet:
             raise ValueError(f"records[{self.absent[k]}] has no key {self.names[k]!r}; for a gap, give it None")
         return [row[k] for row in self.rows]
 
-    def with_points(self, k: int) -> list[str]:
-        """Return a column with its decimal commas, if it has any, turned into points."""
-        cells = self.column(k)
-        if not self.decimal_comma:
-            return cells
-        pointed = [cell.replace(",", ".") for cell in cells]
-        return [new if is_number(new) else old for old, new in zip(cells, pointed)]
+    @cached_property
+    def has_decimal_commas(self) -> bool:
+        """Whether some cell, such as 1,5, must have one. That settles a column that cannot settle itself."""
+        return any("," in cell and DECIMAL_COMMA.fullmatch(cell) for row in self.rows for cell in row)
 
-    def read_as(self, missing: Iterable[str], decimal_comma: bool = False) -> Sheet:
-        """Return the sheet with the `missing` values emptied, and with decimal commas if it is known to have them."""
-        rows = self.rows
+    def without(self, missing: Iterable[str]) -> Sheet:
+        """Return the sheet with the cells that have these values emptied."""
         gaps = {meaning(tidy(value)) for value in missing}
-        if gaps:
-            rows = [["" if meaning(cell) in gaps else cell for cell in row] for row in rows]
-        return replace(self, rows=rows, decimal_comma=self.decimal_comma or decimal_comma)
+        if not gaps:
+            return self
+        return replace(self, rows=[["" if meaning(cell) in gaps else cell for cell in row] for row in self.rows])
 
     def place(self, row: int, k: int) -> str:
         if self.lines is None:
@@ -82,37 +76,18 @@ def from_grid(grid: Grid, header: bool) -> Sheet:
     if not rows:
         raise ValueError(f"{grid.path} has a header but no rows")
     headings = grid.rows[0] if header else [""] * len(rows[0])
-    sheet = Sheet(grid.path, headings, rows, grid.lines[start:], has_decimal_commas(rows))
-    refuse_second_header(sheet, grid.lines[start:])
-    refuse_totals(sheet)
-    return sheet
+    sheet = Sheet(grid.path, headings, rows, grid.lines[start:])
+    return with_overflow_joined(sheet, grid.separator) if header else sheet
 
 
-def refuse_second_header(sheet: Sheet, lines: list[int]) -> None:
-    """Refuse the headers that joining files leaves among the rows. One word alone may come again by chance."""
-    again = [line for line, row in zip(lines, sheet.rows) if row == sheet.headings]
-    if again and sum(map(is_word, set(sheet.headings))) > 1:
-        raise ValueError(f"{sheet.source}, line {listing(again)}: this is the header again; delete it")
-
-
-def refuse_totals(sheet: Sheet) -> None:
-    """Refuse a spreadsheet's last row of totals. In a short table, only its label tells it from chance."""
-    last = len(sheet.rows) - 1
-    is_labelled = any("total" in cell.casefold() for cell in sheet.rows[last])
-    for k in range(len(sheet.names)):
-        if ends_in_its_sum(sheet.with_points(k), fewest=2 if is_labelled else FEW):
-            raise ValueError(f"{sheet.place(last, k)}: this is the total of the rows above; delete its row")
-
-
-def ends_in_its_sum(cells: list[str], fewest: int) -> bool:
-    """Say whether the last cell is the sum of the others, of which at least `fewest` are above 0 and none below."""
-    total = number(cells[-1]) or 0.0
-    parts = []
-    for value in filter(None, map(number, cells[:-1])):
-        if not 0 < value < total:
-            return False
-        parts.append(value)
-    return len(parts) >= fewest and math.isclose(sum(parts), total, rel_tol=TOTAL_ROUNDING)
+def with_overflow_joined(sheet: Sheet, separator: str) -> Sheet:
+    """Put text that has spilled past the last heading back in its cell. A separator without quotes does that."""
+    last = max((k for k, heading in enumerate(sheet.headings) if heading), default=len(sheet.headings) - 1)
+    spilled = [row for row in sheet.rows if any(row[last + 1 :])] if last + 1 < len(sheet.headings) else []
+    if not 0 < 2 * len(spilled) <= len(sheet.rows) or Amounts(present(sheet.column(last))).fit():
+        return sheet
+    rows = [[*row[:last], separator.join(filter(None, row[last:]))] for row in sheet.rows]
+    return replace(sheet, headings=sheet.headings[: last + 1], rows=rows)
 
 
 def from_records(records: Iterable[Record]) -> Sheet:
@@ -125,7 +100,7 @@ def from_records(records: Iterable[Record]) -> Sheet:
             if key not in record:
                 absent.setdefault(k, i)
     rows = [[record.get(key, "") for key in keys] for record in texts]
-    return Sheet("records", [heading_of(key) for key in keys], rows, None, has_decimal_commas(rows), absent)
+    return Sheet("records", [heading_of(key) for key in keys], rows, None, absent)
 
 
 def cells_by_key(record: Record, place: str) -> dict[Any, str]:
@@ -137,9 +112,12 @@ def cells_by_key(record: Record, place: str) -> dict[Any, str]:
 
 
 def cell_of(value: object) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or str(value != value) == "True":  # NaN and NaT are unlike themselves.
         return ""
-    return tidy(str(value))
+    text = tidy(str(value))
+    if not isinstance(value, str) and THOUSANDS_POINT.fullmatch(text):  # It must not pass for thousands.
+        return text + "0"
+    return text
 
 
 def heading_of(key: object) -> str:

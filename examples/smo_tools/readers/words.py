@@ -1,4 +1,4 @@
-"""Cut free text into words."""
+"""Cut free text into words, in any script."""
 
 from __future__ import annotations
 
@@ -6,14 +6,26 @@ import re
 import unicodedata
 from collections import Counter
 
-UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"  # Japanese and Chinese put no space between words, so each character is one.
-WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}][^ {UNSPACED}]*")
+CHARACTERS = "\u3040-\u30ff\u4e00-\u9fff"  # Japanese and Chinese
+UNSPACED = CHARACTERS + "\u3400-\u4dbf\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # with Thai, Lao, Burmese and Khmer
+WORD = re.compile(rf"([{UNSPACED}]+)|([^\W{UNSPACED}][^ {UNSPACED}]*)")
+WORD_OR_CHARACTER = re.compile(rf"[{CHARACTERS}]|[^\W{CHARACTERS}][^ {CHARACTERS}]*")
 NO_LETTER = re.compile(r"[^\w ]")
 
 
-def words(text: str) -> Counter[str]:
-    """Count the runs of letters and digits, in lower case."""
-    return Counter(WORD.findall(NO_LETTER.sub(mark_or_space, text.casefold())))
+def words(text: str, pairs: bool = True) -> Counter[str]:
+    """Count the runs of letters and digits, in lower case.
+
+    Where a script puts no spaces between its words, each two neighbouring characters stand for one. A saved
+    model may have been made without such pairs, and then each Japanese or Chinese character is a word.
+    """
+    letters = NO_LETTER.sub(mark_or_space, text.casefold())
+    if not pairs:
+        return Counter(WORD_OR_CHARACTER.findall(letters))
+    found = []
+    for unspaced, word in WORD.findall(letters):
+        found += [unspaced[k : k + 2] for k in range(len(unspaced) - 1)] or [unspaced or word]
+    return Counter(found)
 
 
 def mark_or_space(match: re.Match[str]) -> str:

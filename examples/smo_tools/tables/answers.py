@@ -2,95 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
-from ..readers.cells import FEW, commonest_spellings, holds_numbers, is_gap, is_number, meaning
-from ..readers.problems import Option, Problem, Problems, counted
+from ..readers.cells import FEW, commonest_spellings, is_gap, is_padded, meaning
+from ..readers.problems import Option, Problem
+from . import questions
+from .column import Column
 
 MOST_CODES = 100  # More whole numbers than this are amounts, unless they run on without a hole, as class codes do.
 EXACT_INTEGERS = 2**53  # Beyond this, a float cannot tell neighbouring integers apart.
 
 
 @dataclass
-class AnswerColumn:
-    name: str | None  # LIBSVM's labels have none.
-    cells: list[str]
-    place: Callable[[int], str]  # says where a row's answer is
-    as_text: bool = False  # whether the user said that these are labels, whatever they look like
-
-
-@dataclass
 class Answers:
     task: str
     values: dict[int, Any]  # by row; a row without an answer is not among them
+    problems: list[Problem] = field(default_factory=list)
+    decimal_comma: bool = False
 
 
 def for_novelty(rows: int) -> Answers:
     return Answers("novelty", dict.fromkeys(range(rows)))
 
 
-def read(column: AnswerColumn, task: str | None, drop_missing: bool) -> Answers:
-    present = {row: cell for row, cell in enumerate(column.cells) if not is_gap(cell)}
-    if not present:
-        raise Problems(Problem(f"{column.place(0)}: this row has no answer, and nor has any other"))
-    if task != "regress" and column.as_text:
-        return as_labels({row: cell for row, cell in enumerate(column.cells) if cell})
-    if task == "regress" or (holds_numbers(present.values()) and not any(map(is_padded, present.values()))):
-        return as_numbers(column, present, task)
-    if not drop_missing:
-        refuse_doubtful_gaps(column)
-    return as_labels(present)
+def read(column: Column, task: str | None, told: set[str]) -> Answers:
+    """Return a column's answers. `told` has the options that apply to the column."""
+    if not column.counts and "text" not in told:
+        raise ValueError(f"{column.sheet.place(0, column.k)}: this row has no answer, and nor has any other")
+    if task == "regress" or "numbers" in told or ("text" not in told and holds_numbers(column, task)):
+        return as_numbers(column, task, told)
+    cells = {row: cell for row, cell in enumerate(column.cells) if cell and ("text" in told or not is_gap(cell))}
+    answers = as_labels(column, cells, str.casefold, told)
+    if not told & {"text", "drop_missing"}:
+        answers.problems += doubtful_gaps(column)
+    return answers
 
 
-def is_padded(cell: str) -> bool:
-    """Say whether a cell is a code such as 007, which would come back changed as a number."""
-    return cell.isdecimal() and cell.startswith("0") and cell != "0"
+def holds_numbers(column: Column, task: str | None) -> bool:
+    """Say whether the answers are numbers. Classes such as 007 or "5 stars" stay as they are written."""
+    if not column.amounts.fit() or any(map(is_padded, column.counts)):
+        return False
+    return not column.amounts.unit or (task is None and len(column.counts) > FEW)
 
 
-def refuse_doubtful_gaps(column: AnswerColumn) -> None:
+def doubtful_gaps(column: Column) -> list[Problem]:
     """Among words, NA may be a gap, or North America."""
-    for row, cell in enumerate(column.cells):
-        if is_gap(cell) and cell.isalpha():
-            text = f"{column.place(row)}: the answer {cell!r} could be a class, or mark a row to skip"
-            mends = [Option("text", column.name), Option("missing", cell)] if column.name else [Option("drop_missing")]
-            raise Problems(Problem(text, *mends))
+    marks = [cell for cell in dict.fromkeys(column.cells) if is_gap(cell) and cell.isalpha()]
+    text = "could be a class, or mark a row to skip"
+    return [column.problem_at({mark}, text, column.option("text"), Option("missing", mark)) for mark in marks]
 
 
-def as_labels(cells: dict[int, str], key: Callable[[str], Any] = str.casefold) -> Answers:
+def as_labels(column: Column, cells: dict[int, str], key: Callable[[str], Hashable], told: set[str]) -> Answers:
     """Answers with the same key are one class, which takes their commonest spelling."""
-    return Answers("classify", dict(zip(cells, commonest_spellings(list(cells.values()), key))))
+    if "exact" in told:
+        return Answers("classify", cells)
+    labels = dict(zip(cells, commonest_spellings(list(cells.values()), key)))
+    return Answers("classify", labels, [] if "merge" in told else list(questions.rival_spellings(column, key)))
 
 
-def as_numbers(column: AnswerColumn, cells: dict[int, str], task: str | None) -> Answers:
-    refuse_words(column, cells, task)
-    numbers = {row: float(cell) for row, cell in cells.items()}
+def as_numbers(column: Column, task: str | None, told: set[str]) -> Answers:
+    encoder, problems = questions.numbers_of(column, "numbers" in told, "decimal_comma" in told)
+    values = encoder.read(column.cells)
+    numbers = {row: value for row, value in enumerate(values) if value is not None}
     different = set(numbers.values())
-    if (task or task_for(different)) == "regress":
-        return Answers("regress", numbers)
-    if all(value.is_integer() and abs(value) < EXACT_INTEGERS for value in different):
-        return Answers("classify", {row: int(value) for row, value in numbers.items()})
-    return as_labels(cells, meaning)
+    task = task or task_for(different)
+    if task is None:
+        text = f"the target has {len(different)} different whole numbers, which could be amounts or classes"
+        problems.append(Problem(text, Option("task", "regress"), Option("task", "classify")))
+    if task != "classify":
+        if "keep" not in told:
+            problems += questions.far_values(column, values)
+        return Answers("regress", numbers, problems, encoder.decimal_comma)
+    if "exact" not in told and all(value.is_integer() and abs(value) < EXACT_INTEGERS for value in different):
+        return Answers("classify", {row: int(value) for row, value in numbers.items()}, problems)
+    answers = as_labels(column, {row: column.cells[row] for row in numbers}, meaning, told)
+    answers.problems += problems
+    return answers
 
 
-def refuse_words(column: AnswerColumn, cells: dict[int, str], task: str | None) -> None:
-    odd = [row for row, cell in cells.items() if not is_number(cell)]
-    if not odd:
-        return
-    text = f"{column.place(odd[0])}: the answer {cells[odd[0]]!r} is not a plain number"
-    if len(odd) > 1:
-        text += f", and nor are those of {counted(len(odd) - 1, 'more row')}"
-    could_be_classes = column.name and task != "regress" and len(set(cells.values())) <= MOST_CODES
-    raise Problems(Problem(text, Option("text", column.name)) if could_be_classes else Problem(text))
-
-
-def task_for(different: set[float]) -> str:
-    """Say what a target with these different numbers plainly asks for, or refuse to guess."""
+def task_for(different: set[float]) -> str | None:
+    """Say what a target with these different numbers plainly asks for, if anything."""
     if len(different) <= FEW:
         return "classify"
     has_holes = max(different) - min(different) >= len(different)
     if not all(map(float.is_integer, different)) or (len(different) > MOST_CODES and has_holes):
         return "regress"
-    text = f"the target has {len(different)} different whole numbers, which could be amounts or classes"
-    raise Problems(Problem(text, Option("task", "regress"), Option("task", "classify")))
+    return None

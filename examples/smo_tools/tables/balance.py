@@ -6,82 +6,58 @@ and a short one is lost among them. Here each text is scaled as a whole, so its 
 
 from __future__ import annotations
 
-import json
 import math
 from dataclasses import dataclass
-from statistics import fmean, pstdev
-from typing import Any, Callable, Dict, List, NamedTuple
+from typing import Any, Callable, List
 
 import smo
 
-from .options import Model
+from .. import core
+from ..core import Model
 
 # The texts' length, over that of the other columns together. At 1, a text that holds the answer loses up to 8 points
 # more to columns of noise. At 2, a text of noise costs a regression 0.04 more of its R^2.
 TEXT_LENGTH = 1.5
-Document = Dict[str, Any]  # the JSON that smo.loads describes
 Fit = Callable[[Model, List[Any], List[Any]], Model]
-
-
-class Unit(NamedTuple):
-    shift: float = 0.0
-    divisor: float = 1.0
-
-    def scaled(self, value: float) -> float:
-        return (value - self.shift) / self.divisor
-
-    def unscaled(self, value: float) -> float:
-        return value * self.divisor + self.shift
-
-
-def standard_unit(values: list[float]) -> Unit:
-    return Unit(fmean(values), pstdev(values) or 1.0)
 
 
 @dataclass
 class Balance:
-    """The names of a table's columns, by their kind."""
-
-    numbers: list[str]
-    categories: list[str]
-    texts: list[str]
+    numbers: list[str]  # the features to standardise
+    texts: list[str]  # the names of the columns of free text
+    others: int  # how many other columns there are. Each has a length of about 1.
 
     def fit(self, model: Model, X: list[Any], y: list[Any], fit: Fit) -> Model:
         """Fit to rows that are scaled here, and return a model that takes them unscaled, as with scale=True."""
         units = self.units(X)
-        scaled = [{name: units[name].scaled(value) for name, value in row.items()} for row in X]
-        target = Unit()
+        scaled = [{name: (value - units[name][0]) / units[name][1] for name, value in row.items()} for row in X]
+        mean, spread = 0.0, 1.0
         if isinstance(model, smo.SVR):
-            target = standard_unit(y)
-            y = list(map(target.scaled, y))
-        document = json.loads(fit(model.set_params(scale=False), scaled, y).dumps())
-        document["parameters"]["scale"] = True
-        take_unscaled_rows(document, [units[name] for name in document["names"]])
-        give_unscaled_answers(document, target)
-        return smo.loads(json.dumps(document))
+            mean, spread = core.moments(y)
+            y = [(value - mean) / (spread or 1.0) for value in y]
+        model = fit(model.set_params(scale=False), scaled, y)
 
-    def units(self, X: list[Any]) -> dict[str, Unit]:
-        """Return each feature's unit. A column that is no text has a length of about 1."""
-        others = len(self.numbers) + len(self.categories)
-        word = Unit(0.0, math.sqrt(len(self.texts) / others) / TEXT_LENGTH)
+        inner = core.fitted_of(model, "scale")
+        shifts, divisors = zip(*(units[name] for name in inner.schema.columns))
+        offsets = zip(shifts, inner.scaling.shift, divisors)  # smo may have taken an offset off the scaled rows.
+        scaling = core.Scaling(inner.schema, [shift + own * divisor for shift, own, divisor in offsets], list(divisors))
+        vectors = [inner.schema.arrange(X[i], i) for i in model.support_]
+        machines = [rescaled(machine, mean, spread) for machine in inner.machines]
+        return core.with_parameters(core.remade(model, scaling=scaling, vectors=vectors, machines=machines), scale=True)
+
+    def units(self, X: list[Any]) -> dict[str | int, tuple[float, float]]:
+        """Return each feature's shift and divisor."""
+        word_divisor = math.sqrt(len(self.texts) / self.others) / TEXT_LENGTH
         prefixes = tuple(f"{name}:" for name in self.texts)
-        units = {name: word if name.startswith(prefixes) else Unit() for name in set().union(*X)}
+        units = {name: (0.0, word_divisor if name.startswith(prefixes) else 1.0) for name in set().union(*X)}
         for name in self.numbers:
             values = [row[name] for row in X]
-            is_flag = set(values) <= {0, 1}  # Standardised, a rare 1 would land far from everything.
-            units[name] = Unit() if is_flag else standard_unit(values)
+            units[name] = core.standardising(values, len(values), *core.moments(values))
         return units
 
 
-def take_unscaled_rows(document: Document, units: list[Unit]) -> None:
-    document["shift"] = [unit.unscaled(offset) for unit, offset in zip(units, document["shift"])]
-    document["divisor"] = [unit.divisor for unit in units]
-    document["vectors"] = [[(k, units[k].unscaled(value)) for k, value in vector] for vector in document["vectors"]]
-
-
-def give_unscaled_answers(document: Document, target: Unit) -> None:
-    for machine in document["machines"]:
-        machine["bias"] = target.unscaled(machine["bias"])
-        for key in "terms", "weights":
-            if key in machine:
-                machine[key] = [(k, value * target.divisor) for k, value in machine[key]]
+def rescaled(machine: core.Machine, shift: float, factor: float) -> core.Machine:
+    """Return a machine whose scores are shift + factor times this one's."""
+    terms = [(j, factor * beta) for j, beta in machine.terms]
+    w = machine.w and [(k, factor * value) for k, value in machine.w]
+    return core.Machine(terms, shift + factor * machine.bias, machine.sigmoid, w)

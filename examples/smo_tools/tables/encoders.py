@@ -1,4 +1,8 @@
-"""The three ways in which a column's cells become features: as numbers, as categories or as words."""
+"""The four ways in which a column becomes features: as numbers, as categories, as words or as dates.
+
+An encoder reads a column's cells into values, where a cell that it cannot read is None. It learns from the
+values of the training rows, and then encodes any value as features. Its fields are saved with the model.
+"""
 
 from __future__ import annotations
 
@@ -6,26 +10,19 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
-from statistics import median
 from typing import Union
 
-from ..readers.cells import commonest_spellings, is_gap, meaning
+from ..readers.amounts import amount
+from ..readers.cells import TRUTHS, commonest_spellings, is_gap, meaning, number
+from ..readers.dates import NO_YEAR, moment
 from ..readers.words import words
 
 # Categories and words are in lower case, so this is none of them. Without a feature of its own, a new value would be
 # all zeros, which is nearer to the training rows than they are to each other, and so the last thing to be called novel.
 UNSEEN = "UNSEEN"
-
-
-def loosely(cell: str) -> str:
-    """Return what is equal for one category as people type it: in any case or width, or with a full stop."""
-    return unicodedata.normalize("NFKC", cell).casefold().rstrip(".")
-
-
-# The ways to match a category, strictest first. The last is for Python, which may give 1.0 where the file had 1.
-SPELLINGS: list[Callable[[str], str | float]] = [str.casefold, loosely, meaning]
 
 
 @dataclass
@@ -34,16 +31,50 @@ class Numbers:
 
     name: str
     fill: float | None  # for a gap; None if the training rows are not known
+    unit: str = ""  # the marks around each number, as readers/amounts.py spells them
+    decimal_comma: bool = False
+    lenient: bool = False  # whether a cell that is no number is a gap, and no mistake
 
-    @classmethod
-    def learn(cls, name: str, cells: list[str]) -> Numbers:
-        return cls(name, median([float(cell) for cell in cells if not is_gap(cell)] or [0.0]))
+    def read(self, cells: list[str]) -> list[float | None]:
+        values = {cell: self.value_of(cell) for cell in set(cells)}
+        return [values[cell] for cell in cells]
+
+    def value_of(self, cell: str) -> float | None:
+        """A number may come without the column's unit, or with the other decimal mark if only that makes sense."""
+        plain = None if self.decimal_comma else number(cell)
+        if plain is not None:
+            return plain
+        found = amount(cell)
+        if found is None:
+            return TRUTHS.get(cell.casefold())
+        if found.unit not in ("", self.unit):
+            return None
+        value = found.value(self.decimal_comma)
+        return found.value(not self.decimal_comma) if value is None else value
+
+    def learn(self, values: list[float | None]) -> Numbers:
+        ordered = sorted(value for value in values if value is not None) or [0.0]
+        middle = len(ordered) // 2
+        return replace(self, fill=ordered[middle] / 2 + ordered[-1 - middle] / 2)
 
     def features(self) -> list[str]:
         return [self.name]
 
-    def encode(self, cell: str) -> dict[str, float | None]:
-        return {self.name: self.fill if is_gap(cell) else float(cell)}
+    def encode(self, value: float | None) -> dict[str, float | None]:
+        return {self.name: self.fill if value is None else value}
+
+
+def loosely(cell: str) -> str:
+    """Return what is equal for one category as people type it: in any case or width, or with a full stop."""
+    return unicodedata.normalize("NFKC", cell).casefold().rstrip(".")
+
+
+def as_number(cell: str) -> str | float:
+    """Return what is equal for 1, 1.0 and True, any of which Python may give where the file had another."""
+    return TRUTHS.get(cell.casefold(), meaning(cell))
+
+
+SPELLINGS: list[Callable[[str], str | float]] = [str.casefold, loosely, as_number]  # ways to match, strictest first
 
 
 @dataclass
@@ -51,27 +82,43 @@ class Categories:
     """A feature "column=value" for each value, which is 1 in the rows that have that value."""
 
     name: str
-    values: list[str]  # in lower case; "" is the gap
+    values: list[str]  # in lower case, unless exact; "" is the gap
     fill: str  # for a gap
     marks_unseen: bool = True  # False in a model that has no feature for it
+    exact: bool = False  # whether spellings that differ in case are different values
+    spellings: dict[str, str] = field(default_factory=dict)  # the other ways in which training saw each value spelt
 
-    @classmethod
-    def learn(cls, name: str, cells: list[str]) -> Categories:
+    def read(self, cells: list[str]) -> list[str]:
+        return cells
+
+    def learn(self, cells: list[str]) -> Categories:
         """A gap often means something, such as no garage. Where training had none, it is the commonest value."""
-        counts = Counter(commonest_spellings(["" if is_gap(cell) else cell.casefold() for cell in cells], loosely))
+        spelt = {cell: "" if is_gap(cell) else cell if self.exact else cell.casefold() for cell in set(cells)}
+        found = [spelt[cell] for cell in cells]
+        if not self.exact:
+            found = commonest_spellings(found, loosely)
+        counts = Counter(found)
         values = sorted(counts)
-        return cls(name, values, "" if "" in counts else max(values, key=counts.__getitem__))
+        fill = "" if "" in counts else max(values, key=counts.__getitem__)
+        spellings = {cell: value for cell, value in zip(cells, found) if value and cell != value}
+        return replace(self, values=values, fill=fill, spellings=spellings)
 
     @cached_property
     def known(self) -> dict[str | float, str]:
         """The values by each way to spell them."""
         return {spell(value): value for spell in reversed(SPELLINGS) for value in self.values}
 
+    @cached_property
+    def as_seen(self) -> dict[str, str]:
+        return {**self.spellings, **{value: value for value in self.values}}
+
     def value_of(self, cell: str) -> str:
+        if cell in self.as_seen:
+            return self.as_seen[cell]
         for spell in SPELLINGS:
             if spell(cell) in self.known:
                 return self.known[spell(cell)]
-        return self.known.get(self.fill, UNSEEN) if is_gap(cell) else UNSEEN
+        return self.as_seen.get(self.fill, UNSEEN) if is_gap(cell) else UNSEEN
 
     def features(self) -> list[str]:
         values = [*self.values, UNSEEN] if self.marks_unseen else self.values
@@ -93,19 +140,27 @@ class Words:
 
     name: str
     rarity: dict[str, float]  # each word's inverse document frequency
+    pairs: bool = False  # whether pairs of characters are the words of a script without spaces
 
-    @classmethod
-    def learn(cls, name: str, cells: list[str]) -> Words:
-        cells_with = Counter(word for cell in cells for word in counts_in(cell))
+    def read(self, cells: list[str]) -> list[str]:
+        return cells
+
+    def learn(self, cells: list[str]) -> Words:
+        cells_with = Counter(word for cell in cells for word in self.counts_in(cell))
         cells_with[UNSEEN] = 0
-        return cls(name, {word: 1 + math.log((1 + len(cells)) / (1 + count)) for word, count in cells_with.items()})
+        rarity = {word: 1 + math.log((1 + len(cells)) / (1 + count)) for word, count in cells_with.items()}
+        return replace(self, rarity=rarity)
+
+    def counts_in(self, cell: str) -> Counter[str]:
+        """Count a cell's words. A cell without any has the word "", so that it too has a length of 1."""
+        return words("" if is_gap(cell) else cell, self.pairs) or Counter([""])
 
     def features(self) -> list[str]:
         return [f"{self.name}:{word}" for word in self.rarity]
 
     def encode(self, cell: str) -> dict[str, float]:
         squares: dict[str, float] = {}  # Summing squares gives all the new words one feature, and the same distance.
-        for word, count in counts_in(cell).items():
+        for word, count in self.counts_in(cell).items():
             known = word if word in self.rarity else UNSEEN
             weight = (1 + math.log(count)) * self.rarity[known]
             squares[known] = squares.get(known, 0.0) + weight * weight
@@ -113,10 +168,74 @@ class Words:
         return {f"{self.name}:{word}": math.sqrt(square / total) for word, square in squares.items()}
 
 
-def counts_in(cell: str) -> Counter[str]:
-    """Count a cell's words. A cell without any has the word "", so that it too has a length of 1."""
-    return words("" if is_gap(cell) else cell) or Counter([""])
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+DAYS_IN = {"day": 1.0, "week": 7.0, "year": 365.2425}  # each cycle
+SECONDS_IN_A_DAY = 24 * 60 * 60
+CIRCLE_DIGITS = 6  # Without rounding, a sine that should be constant would be noise, which scaling then enlarges.
+SLACK = 0.01  # of a cycle; two calendar years may be a day short of two mean ones
 
 
-Encoder = Union[Numbers, Categories, Words]
-KINDS: dict[str, type[Encoder]] = {"numbers": Numbers, "categories": Categories, "words": Words}
+@dataclass
+class Dates:
+    """A moment's place in some cycles. It is no running count, which would put every future row far from the data.
+
+    The day and the year are circles, with the features "column@day sin", "column@day cos" and so on. The week has
+    a feature for each of its days, such as "column@monday". A gap is 0 in all of them.
+    """
+
+    name: str
+    cycles: list[str]
+    day_first: bool | None  # None if training had no date in which that matters
+
+    def read(self, cells: list[str]) -> list[datetime | None]:
+        found = {cell: moment(cell) for cell in set(cells)}
+        values = {cell: own and own.value(self.day_first) for cell, own in found.items()}
+        return [values[cell] for cell in cells]
+
+    def learn(self, values: list[datetime | None]) -> Dates:
+        return self  # Every fold has the cycles of the whole table, which owe nothing to its answers.
+
+    def features(self) -> list[str]:
+        return list(self.encode(None))
+
+    def encode(self, value: datetime | None) -> dict[str, float]:
+        features = {}
+        for cycle in self.cycles:
+            for part, size in place_in(cycle, value or datetime.min).items():
+                features[f"{self.name}@{part}"] = size if value else 0.0
+        return features
+
+
+def place_in(cycle: str, value: datetime) -> dict[str, float]:
+    if cycle == "week":
+        return {day: float(k == value.weekday()) for k, day in enumerate(WEEKDAYS)}
+    if cycle == "day":
+        days = days_between(value.replace(hour=0, minute=0, second=0), value)
+    else:
+        days = (value - datetime(value.year, 1, 1)).days
+    angle = 2 * math.pi * days / DAYS_IN[cycle]
+    return {
+        f"{cycle} sin": round(math.sin(angle), CIRCLE_DIGITS),
+        f"{cycle} cos": round(math.cos(angle), CIRCLE_DIGITS),
+    }
+
+
+def days_between(first: datetime, last: datetime) -> float:
+    return (last - first).total_seconds() / SECONDS_IN_A_DAY
+
+
+def cycles_covered(values: list[datetime | None]) -> list[str]:
+    """Return the cycles that these moments go round at least twice, with more than one place in each round."""
+    moments = sorted({value for value in values if value})
+    if len(moments) < 2:
+        return []
+    if moments[-1].year == NO_YEAR:  # times without dates
+        return ["day"]
+    steps = list(map(days_between, moments, moments[1:]))
+    span = sum(steps) + min(steps)  # The last moment stands for a step too.
+    covered = [cycle for cycle, days in DAYS_IN.items() if span >= (2 - SLACK) * days]
+    return [cycle for cycle in covered if any(place_in(cycle, own) != place_in(cycle, moments[0]) for own in moments)]
+
+
+Encoder = Union[Numbers, Categories, Words, Dates]
+KINDS: dict[str, type[Encoder]] = {"numbers": Numbers, "categories": Categories, "words": Words, "dates": Dates}

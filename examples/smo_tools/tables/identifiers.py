@@ -1,67 +1,102 @@
-"""Recognise columns that only say which row this is.
+"""Recognise columns that only say which row this is, or whose.
 
-They must not be learned. In a file sorted by class, a row number predicts every training row and no new one.
+They must not be learned. In a file sorted by class, a row number predicts every training row and no new one. And a
+subject's rows must be held out together, or each vouches for the others.
 """
 
 from __future__ import annotations
 
 import re
+from collections import Counter
+from itertools import groupby
 
-from ..readers.cells import FEW, is_gap, is_number, mostly_different, number
+from ..readers.cells import FEW, is_gap, mostly_different
+from ..readers.problems import Problem
+from .column import Column
 
 NEARLY_ALL = 0.9  # A file may list a few of its subjects twice.
 LONG_CODE = 6  # digits; amounts of that size seldom all have the same length
+FEWEST_SUBJECTS = 5  # Fewer values under a name such as "user" are kinds of user.
+STEP_DIGITS = 6  # Steps that agree to so many digits are the same but for rounding.
 ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|uuid|guid)$|[a-z](Id|ID)$")  # id, customer_id, PassengerId
 ROW_NAMES = {"#", "idx", "index", "row", "unnamed: 0"}  # pandas gives the last to a column without a name.
+SUBJECT_NAME = re.compile(
+    r"(subject|patient|participant|person|user|customer|client|speaker|student|respondent|animal|session|device)"
+    r"[ _.]?(#|no\.?|nr\.?|num|number|code|name)?",
+    re.IGNORECASE,
+)
 
 
-def is_plain_id(heading: str, cells: list[str], numeric: bool) -> bool:
-    """Say whether a column is an id beyond doubt."""
-    present = [cell for cell in cells if not is_gap(cell)]
-    if has_fractions(present):
+def is_plain_id(column: Column, kind: str, values: list[float]) -> bool:
+    """Say whether a column is an id beyond doubt. `values` are its numbers, if it holds any."""
+    if not all(map(float.is_integer, values)):
         return False
-    if is_id_name(heading):
-        return len(set(present)) > NEARLY_ALL * len(present)
-    if numeric:
-        return not heading and counts_rows(present)
-    return mostly_different(present, NEARLY_ALL)
+    has_no_name = column.k == 0 and not column.heading and any(column.sheet.headings)  # as pandas and R write one
+    if has_no_name or is_id_name(column.heading):
+        return len(column.counts) > NEARLY_ALL * sum(column.counts.values())
+    if kind == "numbers":
+        return not column.heading and counts_rows(values)
+    return kind == "categories" and mostly_different(column.counts, NEARLY_ALL)
 
 
-def doubt(heading: str, cells: list[str]) -> str | None:
-    """Return the reason, if there is one, to suspect that a column is an id."""
-    present = [cell for cell in cells if not is_gap(cell)]
-    if len(set(present)) <= FEW or has_fractions(present):
-        return None
-    if is_id_name(heading):
+def question(column: Column, values: list[float], sorted_by_class: bool) -> Problem | None:
+    """Ask about a column that may be an id, or may name each row's subject."""
+    ignore = column.option("ignore")
+    keep = column.option("keep")
+    is_whole = all(map(float.is_integer, values))
+    if not mostly_different(column.counts, NEARLY_ALL):
+        doubt = is_whole and subject_doubt(column, values)
+        return column.problem(doubt, column.option("group"), ignore, keep) if doubt else None
+    if values and values in (sorted(values), sorted(values, reverse=True)):
+        text = "its numbers run in order, as row numbers do"
+        if sorted_by_class or (is_whole and steps_evenly(values)):
+            return column.problem(text, ignore, keep)
+        return column.problem(text, keep, ignore) if is_whole else None
+    doubt = is_whole and id_doubt(column, values)
+    return column.problem(doubt, ignore, keep) if doubt else None
+
+
+def subject_doubt(column: Column, values: list[float]) -> str:
+    """Return the reason, if there is one, to suspect that a column whose values repeat names subjects."""
+    count = len(column.counts)
+    if SUBJECT_NAME.fullmatch(column.heading) and count >= FEWEST_SUBJECTS:
+        return "it seems to name each row's subject"
+    if count <= FEW:
+        return ""
+    if is_id_name(column.heading):
         return "it is named like an id, though its values repeat"
-    if mostly_different(present, NEARLY_ALL) and all(map(is_number, present)):
-        return doubt_about_numbers(present)
-    return None
+    stretches = len(list(groupby(cell for cell in column.cells if not is_gap(cell))))
+    if values:
+        is_numbered = counts_rows(sorted(set(values)))
+    else:
+        is_numbered = all(cell[-1].isdigit() and cell[0].isalpha() for cell in column.counts)  # such as P017
+    if stretches == count and is_numbered:
+        return "it numbers stretches of rows, as if each were one subject's"
+    return ""
 
 
-def doubt_about_numbers(cells: list[str]) -> str | None:
-    """Judge whole numbers that nearly all differ."""
-    values = [float(cell) for cell in cells]
-    if values in (sorted(values), sorted(values, reverse=True)):
-        return "its whole numbers run in order, as row numbers do"
-    if len(set(values)) < len(values):  # Out of order, one repeat is enough to suggest amounts.
-        return None
+def id_doubt(column: Column, values: list[float]) -> str:
+    """Judge whole numbers that nearly all differ, and are out of order."""
+    if not values or len(set(values)) < len(values):  # One repeat is enough to suggest amounts.
+        return ""
+    if not all(map(str.isdecimal, column.counts)):  # An id has no unit or separator.
+        return ""
     if max(values) - min(values) < 2 * len(values):  # Amounts so close together would repeat.
         return "its whole numbers come once each, as shuffled row numbers do"
-    lengths = set(map(len, cells))
+    lengths = set(map(len, column.counts))
     if len(lengths) == 1 and min(lengths) >= LONG_CODE:
         return "its long whole numbers come once each, as ids do"
-    return None
+    return ""
 
 
 def is_id_name(heading: str) -> bool:
     return bool(ID_NAME.search(heading)) or heading.casefold() in ROW_NAMES
 
 
-def has_fractions(cells: list[str]) -> bool:
-    return any(is_number(cell) and not float(cell).is_integer() for cell in cells)
+def counts_rows(values: list[float]) -> bool:
+    return len(values) > FEW and any(values == list(range(start, start + len(values))) for start in (0, 1))
 
 
-def counts_rows(cells: list[str]) -> bool:
-    values = [number(cell) for cell in cells]
-    return len(cells) > FEW and any(values == list(range(start, start + len(cells))) for start in (0, 1))
+def steps_evenly(values: list[float]) -> bool:
+    steps = Counter(round(later - earlier, STEP_DIGITS) for earlier, later in zip(values, values[1:]))
+    return max(steps.values()) >= NEARLY_ALL * (len(values) - 1)

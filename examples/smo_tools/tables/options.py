@@ -4,47 +4,63 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any, Callable, Union
+from typing import Any, Callable
 
 import smo
 
+from ..core import Model
 from .scores import MEASURES
 
-Model = Union[smo.SVC, smo.SVR, smo.OneClassSVM]
 Note = Callable[[str], None]  # tells the user something
 TASKS: dict[str, type[Model]] = {"classify": smo.SVC, "regress": smo.SVR, "novelty": smo.OneClassSVM}
-LISTS = ["ignore", "keep", "text", "words", "missing"]
+FOR_COLUMNS = ["ignore", "keep", "text", "words", "numbers", "decimal_comma", "exact", "merge"]
+LISTS = [*FOR_COLUMNS, "missing"]
 
 
 @dataclass
 class Options:
     target: str | None = None  # None is the last column, but no column for the task "novelty"
     task: str | None = None
+    group: str | None = None  # the column that names each row's subject
+
     ignore: list[str] = field(default_factory=list)  # columns to leave out
-    keep: list[str] = field(default_factory=list)  # columns to learn though they look like ids
+    keep: list[str] = field(default_factory=list)  # columns to learn as they are, without a question
     text: list[str] = field(default_factory=list)  # columns of categories
     words: list[str] = field(default_factory=list)  # columns of free text
+    numbers: list[str] = field(default_factory=list)  # columns of numbers, in which any other cell is a gap
+    decimal_comma: list[str] = field(default_factory=list)  # columns in which 1.200 is 1200
+    exact: list[str] = field(default_factory=list)  # columns in which AA and Aa are two values
+    merge: list[str] = field(default_factory=list)  # and those in which they are one
     missing: list[str] = field(default_factory=list)  # more values that mark a gap
+    day_first: bool = False
+    month_first: bool = False
     drop_missing: bool = False
+    few_rows: bool = False  # whether to go on with a small share of the rows
+
     tune: bool = False
     tune_by: str | None = None
     folds: int | None = None
+    shuffle: bool | None = None  # None deals at random only where the file is sorted
+    importance: bool = False
     parameters: dict[str, Any] = field(default_factory=dict)  # the model's own
 
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> Options:
         """Sort keywords into these options and the model's parameters. None means the default."""
         options = cls()
-        own = {each.name for each in fields(cls)}
+        own = {each.name for each in fields(cls)} - {"parameters"}
+        parameters = {name for kind in TASKS.values() for name in kind().get_params()}
         for name, value in keywords.items():
+            if name not in own | parameters:
+                raise ValueError(
+                    f"there is no such option as {name!r}; there are {', '.join(sorted(own | parameters))}"
+                )
             if value is None:
                 continue
-            if name in LISTS:
-                setattr(options, name, as_texts(value))
-            elif name in own:
-                setattr(options, name, value)
-            else:
+            if name in parameters:
                 options.parameters[name] = value
+            else:
+                setattr(options, name, as_texts(value) if name in LISTS else value)
         options.check()
         return options
 
@@ -52,15 +68,22 @@ class Options:
     def tunes(self) -> bool:
         return self.tune or self.tune_by is not None
 
+    def date_order(self) -> bool | None:
+        """Say whether the day comes first in a column that does not settle it, or None if the user has not said."""
+        return self.day_first if self.day_first or self.month_first else None
+
     def check(self) -> None:
         """Refuse what is wrong whatever the data."""
         for name, choices in [("task", list(TASKS)), ("tune_by", list(MEASURES))]:
             if getattr(self, name) not in [None, *choices]:
                 raise ValueError(f"{name} is {getattr(self, name)!r}; it must be one of {', '.join(choices)}")
-        if self.tunes and self.task == "novelty":
-            raise ValueError("--tune needs answers to score, which --task novelty does not have")
+        if (self.tunes or self.importance) and self.task == "novelty":
+            name = "--tune" if self.tunes else "--importance"
+            raise ValueError(f"{name} needs answers to score, which --task novelty does not have")
         if self.tunes and self.parameters.keys() & {"C", "gamma"}:
             raise ValueError("--tune chooses C and gamma, so leave out --C and --gamma")
+        if self.day_first and self.month_first:
+            raise ValueError("--day-first and --month-first cannot both hold")
 
 
 def as_texts(value: Any) -> list[str]:

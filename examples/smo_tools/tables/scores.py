@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from statistics import fmean
 from typing import Any
 
 import smo
 
+from .. import core
 from ..readers.cells import is_gap, is_number, meaning
 from ..readers.problems import counted, listing
 
@@ -31,12 +32,12 @@ class Tally:
 
     def balanced_accuracy(self) -> float:
         """The mean of the classes' recalls."""
-        return fmean(self.pairs[label, label] / count for label, count in self.true.items())
+        return sum(self.pairs[label, label] / count for label, count in self.true.items()) / len(self.true)
 
     def mean_f1(self) -> float:
         """The mean of the classes' F1, which is the harmonic mean of a class's recall and precision."""
         labels = self.true + self.predicted
-        return fmean(2 * self.pairs[label, label] / count for label, count in labels.items())
+        return sum(2 * self.pairs[label, label] / count for label, count in labels.items()) / len(labels)
 
 
 MEASURES: dict[str, Callable[[Tally], float]] = {
@@ -44,6 +45,10 @@ MEASURES: dict[str, Callable[[Tally], float]] = {
     "balanced-accuracy": Tally.balanced_accuracy,
     "f1": Tally.mean_f1,
 }
+
+
+def measure(name: str, true: Sequence[Any], predicted: Sequence[Any]) -> float:
+    return MEASURES[name](Tally(true, predicted))
 
 
 def label_finder(classes: Sequence[Any]) -> Callable[[str], Any]:
@@ -103,12 +108,10 @@ def for_novelty(predicted: Sequence[int]) -> list[str]:
     return [f"Novel (-1): {predicted.count(-1)} of {len(predicted)} rows."]
 
 
-def for_numbers(true: Sequence[float], predicted: Sequence[float]) -> list[str]:
-    mean = fmean(true)
-    missed = fmean((value - guess) * (value - guess) for value, guess in zip(true, predicted))
-    spread = fmean((value - mean) * (value - mean) for value in true)
-    r_squared = f"R^2 {1 - missed / spread:.4f}, " if min(true) < max(true) and spread else ""
-    return [f"Score: {r_squared}root mean square error {missed**0.5:.4g} ({len(true)} rows)."]
+def for_numbers(true: list[float], predicted: list[float]) -> list[str]:
+    error = math.dist(true, predicted) / math.sqrt(len(true))
+    r_squared = f"R^2 {core.r_squared(true, predicted, [1.0] * len(true)):.4f}, " if min(true) < max(true) else ""
+    return [f"Score: {r_squared}root mean square error {error:.4g} ({len(true)} rows)."]
 
 
 def for_classes(classes: Sequence[Any], true: Sequence[Any], predicted: Sequence[Any]) -> list[str]:
@@ -120,11 +123,17 @@ def for_classes(classes: Sequence[Any], true: Sequence[Any], predicted: Sequence
         measures = [share(right, tally.true[label]), share(right, tally.predicted[label])]
         confusion = [str(tally.pairs[label, other]) for other in matrix]
         table.append([str(label), str(tally.true[label]), *measures, *confusion])
+    missed = [label for label in classes if tally.true[label] > 1 and not tally.pairs[label, label]]
     return [
         f"Score: accuracy {tally.accuracy():.2%} ({tally.right} of {tally.rows} rows).",
         f"Balanced accuracy {tally.balanced_accuracy():.2%}, mean F1 {tally.mean_f1():.4f}.",
         *aligned(table),
+        *([never_found(missed, "among these rows")] if missed else []),
     ]
+
+
+def never_found(classes: Sequence[Any], where: str) -> str:
+    return f"The model never finds the class {listing(classes)}, {where}. If that matters, try --class-weight balanced."
 
 
 def share(part: int, whole: int) -> str:

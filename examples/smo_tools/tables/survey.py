@@ -1,19 +1,22 @@
-"""Decide what each column of a training table is: the answers, numbers, categories, words, or of no use."""
+"""Decide what each column of a training table is: the answers, the subjects, a feature, or of no use."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from statistics import median
+from itertools import groupby
+from typing import Any
 
-from ..readers.cells import FEW, MOST_GAP_MARKS, holds_numbers, is_gap, is_number, mostly_different
-from ..readers.problems import Option, Problem, Problems, counted, listing
+from ..readers.cells import is_gap, is_number, mostly_different
+from ..readers.problems import Option, Problem, Problems, listing
 from ..readers.sheet import Sheet
-from ..readers.words import words
-from . import answers, identifiers
-from .options import Options
+from . import answers, identifiers, questions
+from .column import Column
+from .encoders import Categories, Dates, Encoder, Numbers, Words
+from .options import FOR_COLUMNS, Options
 
-FEWEST_WORDS = 20  # Phrases with a smaller vocabulary, such as "dark blue", are categories.
+TOLD_KINDS = {"words": "words", "text": "categories", "exact": "categories", "merge": "categories"}
+TOLD_KINDS.update(numbers="numbers", decimal_comma="numbers")  # by option
+SMALL_SHARE = 0.25  # To learn from less of a table than this is seldom what its owner meant.
+PLACES = {"day": "the time of day", "week": "the day of the week", "year": "the time of year"}
 
 
 class Survey:
@@ -23,27 +26,21 @@ class Survey:
         self.sheet = sheet
         self.options = options
         self.problems: list[Problem] = []
-        self.ignored = self.chosen(options.ignore)
-        self.kept = self.chosen(options.keep)
-        self.told = {k: "categories" for k in self.chosen(options.text)}
-        self.told.update({k: "words" for k in self.chosen(options.words)})
+        self.guesses: list[str] = []  # how the less plain columns were read
+        self.ids: list[int] = []  # the columns that were left out as such
+        self.encoders: list[Encoder] = []  # which have learned nothing yet
+        self.values: list[list[Any]] = []  # for each encoder, of all the rows
+        self.chosen = {name: self.positions(getattr(options, name)) for name in FOR_COLUMNS}
+        self.group = None if options.group is None else self.position(str(options.group))
         self.target = self.find_target()
         self.answers = self.read_answers()
-        self.kinds: dict[int, str] = {}  # by position: "numbers", "categories" or "words"
-        self.left_out: list[int] = []  # the ids
-        self.sort_columns()
+        self.sorted_by_class = is_sorted_by_class(self.answers)
+        self.read_features()
+        self.used = self.find_rows()
         if self.problems:
             raise Problems(*self.problems)
 
-    @contextmanager
-    def gathering(self) -> Iterator[None]:
-        """Keep a step's problems for the one message, and go on."""
-        try:
-            yield
-        except Problems as error:
-            self.problems += error.args
-
-    def chosen(self, options: list[str]) -> set[int]:
+    def positions(self, options: list[str]) -> set[int]:
         """Return the columns that options give by name or number, alone or in lists with commas."""
         names = []
         for option in options:
@@ -59,8 +56,9 @@ class Survey:
             return int(name) - 1
         raise ValueError(f"{sheet.source} has no column {name!r}; its columns are {listing(sheet.names)}")
 
-    def option(self, name: str, k: int) -> Option:
-        return Option(name, self.sheet.names[k])
+    def told(self, k: int) -> set[str]:
+        """Return the options that name a column."""
+        return {name for name, positions in self.chosen.items() if k in positions}
 
     # The answers
 
@@ -71,141 +69,153 @@ class Survey:
             return None
         else:
             target = self.usual_target()
-        if target in self.ignored:
-            raise ValueError(f"the target, {self.sheet.label(target)}, is also ignored; choose another with --target")
+        if target in self.chosen["ignore"] or target == self.group:
+            use = "the group" if target == self.group else "ignored"
+            raise ValueError(f"the target, {self.sheet.label(target)}, is also {use}; choose another with --target")
         return target
 
     def usual_target(self) -> int:
         """Return the last column. If that cannot be meant, ask, and go on with the first that could."""
-        width = len(self.sheet.names)
-        last = max((k for k in range(width) if self.sheet.headings[k] or any(self.sheet.column(k))), default=0)
-        if self.could_be_target(last):
+        sheet = self.sheet
+        others = (k for k in reversed(range(len(sheet.names))) if k != self.group)
+        last = next((k for k in others if sheet.headings[k] or is_mostly_filled(sheet.column(k))), 0)
+        if self.could_be_target(Column(sheet, last)):
             return last
-        for k in range(last):
-            is_id = self.is_plain_id(k, kind_of(self.sheet.column(k)))
-            if k not in self.ignored and self.could_be_target(k) and not is_id:
-                self.problems.append(Problem(self.unfit_target(last), self.option("target", k)))
-                return k
+        for column in (Column(sheet, k) for k in range(last) if k != self.group and k not in self.chosen["ignore"]):
+            numbers = [float(cell) for cell in column.cells if is_number(cell)]
+            if self.could_be_target(column) and not identifiers.is_plain_id(column, column.kind(), numbers):
+                self.problems.append(Problem(self.unfit_target(last), column.option("target")))
+                return column.k
         return last
 
-    def could_be_target(self, k: int) -> bool:
-        cells = self.sheet.column(k)
-        return k in self.told or holds_numbers(cells) or not mostly_different(cells)
+    def could_be_target(self, column: Column) -> bool:
+        return bool(self.told(column.k)) or not mostly_different(column.counts) or column.amounts.fit()
 
     def unfit_target(self, k: int) -> str:
         return f"{self.sheet.source}: most values of the target, {self.sheet.label(k)}, differ, so they are no classes"
 
     def read_answers(self) -> answers.Answers:
-        """Return the answers. For novelty, and after a problem, each row's is None."""
-        k = self.target
-        if k is not None and self.options.task != "novelty":
-            with self.gathering():
-                if not self.could_be_target(k):
-                    raise Problems(Problem(self.unfit_target(k), by_hand="choose another target"))
-                column = answers.AnswerColumn(
-                    self.sheet.names[k], self.sheet.with_points(k), lambda row: self.sheet.place(row, k), k in self.told
-                )
-                return answers.read(column, self.options.task, self.options.drop_missing)
-        return answers.for_novelty(len(self.sheet.rows))
+        """Return the answers. For novelty, and for a target that cannot be one, each row's is None."""
+        if self.target is None or self.options.task == "novelty":
+            return answers.for_novelty(len(self.sheet.rows))
+        column = Column(self.sheet, self.target)
+        if not self.could_be_target(column):
+            by_hand = "choose another --target, or name this one in --text"
+            self.problems.append(Problem(self.unfit_target(column.k), by_hand=by_hand))
+            return answers.for_novelty(len(self.sheet.rows))
+        told = self.told(column.k)
+        if self.options.drop_missing:
+            told.add("drop_missing")
+        found = answers.read(column, self.options.task, told)
+        self.problems += found.problems
+        if found.task == "regress":
+            self.show_amounts(column, [found.values.get(row) for row in range(len(column.cells))], found.decimal_comma)
+        return found
 
     # The features
 
-    def sort_columns(self) -> None:
-        others = [k for k in range(len(self.sheet.names)) if k != self.target and k not in self.ignored]
+    def read_features(self) -> None:
+        sheet = self.sheet
+        others = [k for k in range(len(sheet.names)) if k not in (self.target, self.group, *self.chosen["ignore"])]
+        unused = []
         for k in others:
-            if not all(map(is_gap, self.sheet.column(k))):
-                with self.gathering():
-                    self.sort_column(k, is_alone=len(others) == 1)
-        self.refuse_no_features()
+            column = Column(sheet, k)
+            if len(sheet.positions[column.name.casefold()]) > 1 and column.counts:  # Prediction goes by name.
+                self.problems.append(column.problem("another column has this name; rename one"))
+            elif not column.counts:
+                self.guesses.append(f"Left out {sheet.label(k)}, which is empty.")
+            elif not self.read_feature(column, is_alone=len(others) == 1):
+                unused.append(column)
+        if not self.encoders and not self.problems:
+            text = f"{sheet.source} has no column to learn from"
+            if unused:
+                text += f", for {listing(sheet.label(column.k) for column in unused)} only tells the rows apart"
+            self.problems.append(Problem(text, *(column.option("keep") for column in unused)))
 
-    def refuse_no_features(self) -> None:
-        if not self.kinds and not self.problems:
-            text = f"{self.sheet.source} has no column to learn from"
-            if self.left_out:
-                text += f", for {listing(map(self.sheet.label, self.left_out))} looks like an id"
-            self.problems.append(Problem(text, *(self.option("keep", k) for k in self.left_out)))
+    def read_feature(self, column: Column, is_alone: bool) -> bool:
+        """Add a column's encoder and its questions. Return False if the column is of no use."""
+        told = self.told(column.k)
+        kind = next((TOLD_KINDS[name] for name in TOLD_KINDS if name in told), None) or column.kind()
+        encoder, problems = self.encoder_for(column, kind, told)
+        values = encoder.read(column.cells)
+        numbers = [value for value in values if isinstance(value, float)]
+        if isinstance(encoder, Dates):
+            self.show_dates(column, encoder)
+            if not (encoder.cycles or problems):
+                return False
+        elif not told:
+            if identifiers.is_plain_id(column, kind, numbers):
+                self.ids.append(column.k)
+                return False
+            # The only feature, such as the x of a curve, is surely meant.
+            doubt = None if is_alone or kind == "words" else identifiers.question(column, numbers, self.sorted_by_class)
+            problems += [doubt] if doubt else []
+        if isinstance(encoder, Numbers):
+            self.show_amounts(column, values, encoder.decimal_comma)
+            problems += [] if "keep" in told else questions.far_values(column, encoder.read(column.cells))
+        self.problems += problems
+        self.encoders.append(encoder)
+        self.values.append(list(values))
+        return True
 
-    def sort_column(self, k: int, is_alone: bool) -> None:
-        self.refuse_shared_name(k)
-        kind = self.told.get(k) or kind_of(self.sheet.column(k))
-        if k not in self.kept and k not in self.told:
-            if self.is_plain_id(k, kind):
-                self.left_out.append(k)
-                return
-            if not is_alone:  # The only feature, such as the x of a curve, is surely meant.
-                self.refuse_possible_id(k)
+    def encoder_for(self, column: Column, kind: str, told: set[str]) -> tuple[Encoder, list[Problem]]:
         if kind == "numbers":
-            self.refuse_odd_cells(k)
-        self.kinds[k] = kind
+            return questions.numbers_of(column, "numbers" in told, "decimal_comma" in told)
+        if kind == "words":
+            return Words(column.name, {}, pairs=True), []
+        if kind == "dates":
+            encoder, problems = questions.dates_of(column, self.options.date_order())
+            if encoder.cycles or "keep" not in told:
+                return encoder, problems
+        problems = [] if told & {"exact", "merge"} else list(questions.rival_spellings(column, str.casefold))
+        return Categories(column.name, [], "", exact="exact" in told), problems
 
-    def refuse_shared_name(self, k: int) -> None:
-        """Prediction finds a column by its name, so that must be its own."""
-        if len(self.sheet.positions[self.sheet.names[k].casefold()]) > 1:
-            text = f"{self.sheet.source}, {self.sheet.label(k)}: another column has this name"
-            raise Problems(Problem(text, by_hand="rename one"))
-
-    def is_plain_id(self, k: int, kind: str) -> bool:
-        headings = self.sheet.headings
-        if k == 0 and not headings[0] and any(headings):  # pandas and R write row numbers under no name.
-            return True
-        if kind == "words" and not identifiers.is_id_name(headings[k]):
-            return False
-        return identifiers.is_plain_id(headings[k], self.sheet.column(k), kind == "numbers")
-
-    def refuse_possible_id(self, k: int) -> None:
-        doubt = identifiers.doubt(self.sheet.headings[k], self.sheet.column(k))
-        if doubt:
-            text = f"{self.sheet.source}, {self.sheet.label(k)}: {doubt}"
-            raise Problems(Problem(text, self.option("ignore", k), self.option("keep", k)))
-
-    def refuse_odd_cells(self, k: int) -> None:
-        cells = self.sheet.with_points(k)
-        odd = sorted(set(filter(is_odd, cells)))
-        if not odd:
+    def show_amounts(self, column: Column, values: list[Any], decimal_comma: bool) -> None:
+        """Show how a column was read, by its longest cell that is no plain number."""
+        if not decimal_comma and all(map(is_number, column.counts)):
             return
-        ignore = self.option("ignore", k)
-        as_text = self.option("text", k)
-        if len(set(cells)) <= FEW and any(map(has_digit, odd)):  # such as 1, 2 and 3+
-            self.problems.append(odd_cells(self.sheet, k, cells, as_text, ignore))
-        elif len(odd) <= MOST_GAP_MARKS:
-            for mark in odd:
-                only_mark = [cell if cell == mark else "" for cell in cells]
-                self.problems.append(odd_cells(self.sheet, k, only_mark, Option("missing", mark), as_text))
-        else:
-            self.problems.append(odd_cells(self.sheet, k, cells, ignore, as_text))
+        value_of = {cell: value for cell, value in zip(column.cells, values) if value is not None}
+        dressed = [cell for cell, value in value_of.items() if not is_number(cell) or float(cell) != value]
+        if dressed:
+            cell = max(dressed, key=len)
+            self.guesses.append(f"Read {column.name} as amounts, so {cell!r} is {value_of[cell]:.15g}.")
+
+    def show_dates(self, column: Column, encoder: Dates) -> None:
+        if not encoder.cycles:
+            self.guesses.append(
+                f"Left out {self.sheet.label(column.k)}, whose dates do not go round a day, a week or a year twice."
+                " To learn them as categories, name it in --text."
+            )
+            return
+        order = {None: "", True: ", day first", False: ", month first"}[encoder.day_first]
+        places = listing(PLACES[cycle] for cycle in encoder.cycles)
+        self.guesses.append(f"Read {column.name} as dates or times{order}, and learned {places}.")
+
+    # The rows
+
+    def find_rows(self) -> list[int]:
+        """Return the rows to learn from."""
+        used = list(self.answers.values)
+        if self.options.drop_missing:
+            numbers = [values for encoder, values in zip(self.encoders, self.values) if isinstance(encoder, Numbers)]
+            used = [row for row in used if all(values[row] is not None for values in numbers)]
+        total = len(self.sheet.rows)
+        if self.problems:
+            return used
+        if len(used) < 2:
+            raise ValueError(f"{self.sheet.source} has fewer than two complete rows to learn from")
+        if len(used) < SMALL_SHARE * total and not self.options.few_rows:
+            lack = "an answer or a number" if self.options.drop_missing else "an answer"
+            text = f"{self.sheet.source}: only {len(used)} of its {total} rows can be used, as the rest lack {lack}"
+            self.problems.append(Problem(text, Option("few_rows"), by_hand="check the --target"))
+        return used
 
 
-def kind_of(cells: list[str]) -> str:
-    if holds_numbers(cells):
-        return "numbers"
-    return "words" if is_free_text(cells) else "categories"
+def is_mostly_filled(cells: list[str]) -> bool:
+    return 2 * sum(map(is_gap, cells)) < len(cells)
 
 
-def is_free_text(cells: list[str]) -> bool:
-    """Say whether a column's cells are phrases that mostly differ."""
-    present = [cell.casefold() for cell in cells if not is_gap(cell)]
-    different = set(present)
-    if 2 * len(different) <= len(present) or not present:
-        return False
-    spelt = [[word for word in words(cell).elements() if word.isalpha()] for cell in different]
-    return median(map(len, spelt)) >= 2 and len({word for phrase in spelt for word in phrase}) >= FEWEST_WORDS
-
-
-def is_odd(cell: str) -> bool:
-    return not is_number(cell) and not is_gap(cell)
-
-
-def has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
-
-
-def odd_cells(sheet: Sheet, k: int, cells: list[str], *mends: Option) -> Problem:
-    """Return the problem with a column of numbers in which some cells are neither numbers nor gaps."""
-    rows = [row for row, cell in enumerate(cells) if is_odd(cell)]
-    first = cells[rows[0]]
-    text = f"{sheet.place(rows[0], k)}: {first!r} is not a number"
-    if has_digit(first):
-        text += " written like 1234.5, with no unit or thousands separator"
-    if len(rows) > 1:
-        text += f" ({counted(len(rows), 'such cell')})"
-    return Problem(text, *mends, by_hand="correct it")
+def is_sorted_by_class(found: answers.Answers) -> bool:
+    """Say whether each class's rows stand together. Whatever runs in order then gives the answer away."""
+    labels = list(found.values.values())
+    return found.task == "classify" and len(list(groupby(labels))) == len(set(labels))

@@ -2,64 +2,74 @@
 
 from __future__ import annotations
 
-import random
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
-from statistics import pstdev
-from typing import Any
+from typing import Any, NamedTuple
 
 import smo
 
-from ..readers.problems import counted, listing
-from . import scores
-from .balance import Balance
-from .options import TASKS, Model, Note, Options
+from .. import core, novelty
+from ..core import Model
+from ..readers.problems import listing
+from . import reports, scores
+from .dealing import Dealer
+from .examples import Examples
+from .options import TASKS, Note, Options
 
-TUNING_FOLDS = 5  # as in smo.tune
+FOLDS = 5  # where the user names no number, as in smo.tune
 EPSILON = 0.1  # SVR's default
-RARE = 10  # A class is rare if another has this many times its rows.
+NU = 0.05  # One false alarm in twenty is a usual price. OneClassSVM's own default would flag half of all rows.
+Map = Callable[..., Iterable[Any]]
 
 
-@dataclass
-class Examples:
-    """Rows and their answers.
+class Job(NamedTuple):
+    """One fit, which another process can do. With no rows held out, it is that of the final model."""
 
-    `split(taught, asked)` returns the rows at these two lists of positions. Whatever it must learn
-    to make them, such as what fills a gap, it learns from the taught ones alone.
-    """
-
-    task: str
-    answers: list[Any]
-    split: Callable[[Sequence[int], Sequence[int]], tuple[list[Any], list[Any]]]
-    defaults: dict[str, Any]  # the parameters that suit this kind of data
-    balance: Balance | None = None  # scales the rows in place of smo, if they mix free text with other columns
+    examples: Examples
+    options: Options
+    dealer: Dealer | None
+    held_out: list[int]
 
 
-def train(examples: Examples, options: Options, note: Note) -> Model:
-    """Return the model of all the examples, and tell the user about it."""
+def train(examples: Examples, options: Options, note: Note, map: Map = map) -> Model:
+    """Return the model of all the examples, and tell the user about it. `map` may spread the fits over processes."""
+    holds_out = options.folds or options.tunes or options.importance
+    dealer = Dealer(examples, options.shuffle) if holds_out or examples.task == "novelty" else None
+    final = Job(examples, options, dealer, [])
+    if not (dealer and holds_out):
+        model = fit(final)[0]
+        reports.describe(model, examples, note)
+        return model
+
+    folds = dealer.deal(range(len(examples.rows)), options.folds or FOLDS)
+    hands = [[i for i, own in enumerate(folds) if own == fold] for fold in sorted(set(folds))]
+    heading = f"Held out in {len(hands)} folds, {dealer.describe()}"
     if options.tunes:
         note(f"Tuning takes up to 500 fits{', and as many again for each fold' if options.folds else ''}.")
-    X, _ = examples.split(range(len(examples.answers)), [])
-    model = fit(examples, options, X, examples.answers)
-    describe(model, examples.answers, note)
-
-    if options.folds:
-        note(f"Held out in {options.folds} folds:")
-        note(held_out_report(model, examples, options, options.folds))
-    elif options.tunes:
-        note("Held out in turn, with the settings that these rows chose (--folds tunes without the held-out rows):")
-        chosen = Options(parameters=model.get_params())
-        note(held_out_report(model, examples, chosen, TUNING_FOLDS))
+        model = fit(final, map)[0]
+    if not options.tunes:
+        model, *results = run_all([final._replace(held_out=hand) for hand in [[], *hands]], map)
+    elif options.folds:  # Each fold's tuning keeps all the processes busy.
+        results = [run(final._replace(held_out=hand), map) for hand in hands]
+    else:
+        heading += ". These rows chose the settings, so the score is a little high; --folds tunes without them"
+        chosen = replace(options, tune=False, tune_by=None, parameters=model.get_params())
+        results = run_all([Job(examples, chosen, dealer, hand) for hand in hands], map)
+    reports.describe(model, examples, note)
+    note(f"{heading}:")
+    reports.held_out(examples, options, in_row_order(hands, results), note)
     return model
 
 
 def check(examples: Examples, options: Options) -> None:
     """Refuse options that do not suit the examples."""
-    rows = len(examples.answers)
-    if options.folds is not None and options.folds not in range(2, rows + 1):
-        raise ValueError(f"--folds is {options.folds}; it must be from 2 to the number of rows, {rows}")
+    count = len(set(examples.subjects)) or len(examples.answers)
+    counted = f"values of {examples.group}" if examples.group else "rows"
+    if examples.group and count < 2:
+        raise ValueError(f"--group {examples.group} has one value, so none of its rows can be held out")
+    if options.folds is not None and options.folds not in range(2, count + 1):
+        raise ValueError(f"--folds is {options.folds}; it must be from 2 to the number of {counted}, {count}")
     if options.tune_by and examples.task != "classify":
         raise ValueError(f"--tune-by does not apply to --task {examples.task}; plain --tune goes by R^2")
     if examples.task == "classify" and len(set(examples.answers)) == 1:
@@ -70,6 +80,70 @@ def check(examples: Examples, options: Options) -> None:
             raise ValueError(f"--{name.replace('_', '-')} does not apply to --task {examples.task}")
 
 
+# Many fits
+
+
+def run_all(jobs: list[Job], map: Map) -> list[Any]:
+    """Run jobs side by side. They are silent, and the progress counts them instead."""
+    options = jobs[0].options
+    silent = replace(options, parameters={**options.parameters, "verbose": False})
+    results: list[Any] = []
+    for result in map(run, [job._replace(options=silent) for job in jobs]):
+        results.append(result)
+        progress = {"done": len(results), "total": len(jobs)}
+        core.report(options.parameters.get("verbose", False), progress, "{done} of {total} fits")
+    return results
+
+
+def run(job: Job, map: Map = map) -> Any:
+    """Return the final model, or else lists of predictions for the held-out rows.
+
+    The first list is for the rows as they are. If importance is wanted, one follows for each column, scrambled.
+    """
+    examples = job.examples
+    taught = taught_rows(job)
+    labels = {examples.answers[i] for i in taught}
+    if examples.task == "classify" and len(labels) == 1:  # The fold has taken the other class's only rows.
+        return [[*labels] * len(job.held_out)] * (1 + len(examples.columns))
+    model, asked = fit(job, map)
+    if not job.held_out:
+        return model
+    scrambled = examples.scrambled(taught, job.held_out) if job.options.importance else ()
+    return [model.predict(asked), *(model.predict(rows) for rows in scrambled)]
+
+
+def in_row_order(hands: list[list[int]], results: list[list[list[Any]]]) -> list[list[Any]]:
+    """Join the folds' lists of predictions into lists for all the rows."""
+    rows = [i for hand in hands for i in hand]
+    by_row = [dict(zip(rows, (answer for part in parts for answer in part))) for parts in zip(*results)]
+    return [[predicted[i] for i in range(len(rows))] for predicted in by_row]
+
+
+# One fit
+
+
+def taught_rows(job: Job) -> list[int]:
+    held_out = set(job.held_out)
+    return [i for i in range(len(job.examples.rows)) if i not in held_out]
+
+
+def fit(job: Job, map: Map = map) -> tuple[Model, list[Any]]:
+    """Return a model that owes nothing to the held-out rows, and those rows as it takes them."""
+    examples = job.examples
+    options = job.options
+    taught = taught_rows(job)
+    X, asked = examples.split(taught, job.held_out)
+    y = [examples.answers[i] for i in taught]
+    groups: Sequence[Hashable] | None = [examples.subjects[i] for i in taught] if examples.subjects else None
+    if job.dealer and (options.tunes or examples.task == "novelty"):
+        groups = job.dealer.deal(taught, FOLDS)  # As groups, these folds are the ones that smo deals too.
+    model = prepared(examples, options, y)
+    learn = partial(fit_or_tune, options=options, groups=groups, map=map)
+    if examples.balance and model.scale:
+        return examples.balance.fit(model, X, y, learn), asked
+    return learn(model, X, y), asked
+
+
 def prepared(examples: Examples, options: Options, y: list[Any]) -> Model:
     """Return the model to fit to y, which is all of the answers or a fold's."""
     parameters = {**examples.defaults, **options.parameters}
@@ -78,7 +152,9 @@ def prepared(examples: Examples, options: Options, y: list[Any]) -> Model:
         parameters["class_weight"] = {label: weights[label] for label in sorted(weights.keys() & set(y))}
     if examples.task == "regress" and not parameters.get("scale"):
         # The usual epsilon would swallow small targets whole.
-        parameters.setdefault("epsilon", EPSILON * min(pstdev(y) or 1.0, 1.0))
+        parameters.setdefault("epsilon", EPSILON * min(core.moments(y)[1] or 1.0, 1.0))
+    if examples.task == "novelty":
+        parameters.setdefault("nu", NU)
     return TASKS[examples.task](**parameters)
 
 
@@ -91,71 +167,12 @@ def by_label(weights: dict[Any, float], answers: list[Any]) -> dict[Any, float]:
     return {find(str(key)): weight for key, weight in weights.items()}
 
 
-def fit(examples: Examples, options: Options, X: list[Any], y: list[Any]) -> Model:
-    """Return the model of X and y, which are all of the examples or a fold's."""
-    model = prepared(examples, options, y)
-    if examples.balance and model.scale:
-        return examples.balance.fit(model, X, y, partial(fit_or_tune, options=options))
-    return fit_or_tune(model, X, y, options)
-
-
-def fit_or_tune(model: Model, X: list[Any], y: list[Any], options: Options) -> Model:
+def fit_or_tune(
+    model: Model, X: list[Any], y: list[Any], options: Options, groups: Sequence[Hashable] | None, map: Map
+) -> Model:
     if isinstance(model, smo.OneClassSVM):
-        return model.fit(X)
-    if options.tune_by:
-        measure = scores.MEASURES[options.tune_by]
-        return smo.tune(model, X, y, score=lambda true, predicted: measure(scores.Tally(true, predicted)))
-    return smo.tune(model, X, y) if options.tune else model.fit(X, y)
-
-
-def note_skipped(count: int, reason: str, note: Note) -> None:
-    if count:
-        note(f"Skipped {counted(count, 'row')} {reason}.")
-
-
-def describe(model: Model, y: list[Any], note: Note) -> None:
-    model.set_params(verbose=False)
-    if isinstance(model, smo.SVR) and not model.support_ and min(y) < max(y):
-        raise ValueError(f"--epsilon {model.epsilon} spans all the answers, so the model is a constant; lower it")
-    note(f"Trained {model!r} on {len(y)} rows: {len(model.support_)} support vectors.")
-    if isinstance(model, smo.SVC):
-        counts = Counter(y)
-        sizes = [f"{label} ({counted(counts[label], 'row')})" for label in model.classes_]
-        note(f"Classes: {listing(sizes)}.")
-        if RARE * min(counts.values()) < max(counts.values()) and not model.class_weight:
-            note("Some classes are rare. If they matter, try --class-weight balanced.")
-    if not model.converged_:
-        note(f"It stopped at --max-iter, short of the optimum (gap {model.gap_:.2g}).")
-
-
-def dealt(examples: Examples, count: int) -> list[list[int]]:
-    """Deal the rows into folds like cards, one class after another, so that each fold gets its share."""
-    deck = list(range(len(examples.answers)))
-    random.Random(0).shuffle(deck)
-    if examples.task == "classify":
-        deck.sort(key=examples.answers.__getitem__)
-    return [deck[k::count] for k in range(count)]
-
-
-def held_out(examples: Examples, options: Options, count: int) -> list[Any]:
-    """Return each row's prediction by a model that owes nothing to that row."""
-    predicted: dict[int, Any] = {}
-    rows = range(len(examples.answers))
-    for fold in dealt(examples, count):
-        taught = sorted(set(rows).difference(fold))
-        X, asked = examples.split(taught, fold)
-        y = [examples.answers[row] for row in taught]
-        if examples.task == "classify" and len(set(y)) == 1:  # The fold has taken the other class's only row.
-            predicted.update(dict.fromkeys(fold, y[0]))
-        else:
-            predicted.update(zip(fold, fit(examples, options, X, y).predict(asked)))
-    return [predicted[row] for row in rows]
-
-
-def held_out_report(model: Model, examples: Examples, options: Options, folds: int) -> str:
-    predicted = held_out(examples, options, folds)
-    if isinstance(model, smo.SVC):
-        return "\n".join(scores.for_classes(sorted(set(examples.answers)), examples.answers, predicted))
-    if isinstance(model, smo.SVR):
-        return "\n".join(scores.for_numbers(examples.answers, predicted))
-    return "\n".join(scores.for_novelty(predicted))
+        return novelty.calibrated(model, X, groups=groups)
+    if not (options.tunes and groups):
+        return core.fit(model, X, y, groups)
+    score = partial(scores.measure, options.tune_by) if options.tune_by else None
+    return smo.tune(model, X, y, folds=len(set(groups)), groups=groups, score=score, map=map)

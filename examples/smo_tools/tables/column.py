@@ -1,0 +1,78 @@
+"""One column of a table, and what its cells say that it is."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from functools import cached_property
+
+from ..readers.amounts import Amounts, has_letter
+from ..readers.cells import is_padded, present
+from ..readers.dates import Moments
+from ..readers.problems import Option, Problem, counted
+from ..readers.sheet import Sheet
+from ..readers.words import words
+
+FEWEST_WORDS = 20  # Phrases with a smaller vocabulary, such as "dark blue", are categories.
+SHORTEST_CODE = 3  # digits; 07 is a month or an hour, but 02139 is a postcode
+PHRASES = 500  # different cells, which is plenty to tell free text by
+
+
+class Column:
+    def __init__(self, sheet: Sheet, k: int) -> None:
+        self.sheet = sheet
+        self.k = k
+        self.name = sheet.names[k]
+        self.heading = sheet.headings[k]
+        self.cells = sheet.column(k)
+        self.counts = present(self.cells)
+
+    @cached_property
+    def amounts(self) -> Amounts:
+        return Amounts(self.counts)
+
+    @cached_property
+    def moments(self) -> Moments:
+        return Moments(self.counts)
+
+    def kind(self) -> str:
+        """Return "numbers", "dates", "words" or "categories"."""
+        if self.amounts.fit():
+            return "categories" if self.has_codes() else "numbers"
+        if self.moments.fit():
+            return "dates"
+        return "words" if self.is_free_text() else "categories"
+
+    def has_codes(self) -> bool:
+        return all(map(str.isdecimal, self.counts)) and any(
+            is_padded(cell) and len(cell) >= SHORTEST_CODE for cell in self.counts
+        )
+
+    def is_free_text(self) -> bool:
+        """Say whether the cells are phrases that mostly differ."""
+        different = list(dict.fromkeys(map(str.casefold, self.counts)))
+        if 2 * len(different) <= sum(self.counts.values()):
+            return False
+        sample = different[:: len(different) // PHRASES + 1]
+        spelt = [list(filter(is_spelt, words(cell).elements())) for cell in sample]
+        phrases = [phrase for phrase in spelt if len(phrase) > 1]
+        return 2 * len(phrases) >= len(spelt) and len({word for phrase in spelt for word in phrase}) >= FEWEST_WORDS
+
+    def option(self, name: str) -> Option:
+        return Option(name, self.name, self.k + 1)
+
+    def problem(self, text: str, *mends: Option) -> Problem:
+        """Return a problem with the whole column."""
+        return Problem(f"{self.sheet.source}, {self.sheet.label(self.k)}: {text}", *mends)
+
+    def problem_at(self, cells: Container[str], text: str, *mends: Option, by_hand: str = "") -> Problem:
+        """Return a problem with some cells, which says that the first of them is `text`."""
+        rows = [row for row, cell in enumerate(self.cells) if cell in cells]
+        text = f"{self.sheet.place(rows[0], self.k)}: {self.cells[rows[0]]!r} {text}"
+        if len(rows) > 1:
+            text += f" ({counted(len(rows), 'such cell')})"
+        return Problem(text, *mends, by_hand=by_hand)
+
+
+def is_spelt(word: str) -> bool:
+    """Say whether a word is made of letters and their marks, unlike the pieces of an id."""
+    return has_letter(word) and not any(map(str.isdigit, word))

@@ -1,0 +1,84 @@
+"""Deal rows into folds so that a held-out row really is new to the model.
+
+Neighbours in a file are often one subject, or one hour, and copies of a row vouch for each other. So a fold is an
+unbroken stretch of each class's rows, with their copies. That costs nothing on a shuffled file, but it is too harsh
+on one that is sorted by what is learned, which is dealt at random instead.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from .. import core
+from .examples import Examples
+
+MOSTLY = 0.8  # A feature that has one value in so many rows can be in order by chance, and little hangs on it.
+
+
+class Dealer:
+    def __init__(self, examples: Examples, shuffle: bool | None) -> None:
+        self.group = examples.group
+        self.groups = examples.subjects or core.find_copies(examples.rows)
+        self.labels = examples.answers if examples.task == "classify" else None
+        self.sorted_by = find_sorting(examples) if shuffle is None and not self.group else ""
+        self.in_stretches = not (shuffle or self.group or self.sorted_by)
+
+    def describe(self) -> str:
+        """Say how the rows are dealt."""
+        if self.group:
+            return f"keeping the rows of each {self.group} together"
+        if self.in_stretches:
+            way = "as unbroken stretches of " + ("each class's rows" if self.labels else "the file")
+        else:
+            way = "dealt at random" + (f", since the file is sorted by {self.sorted_by}" if self.sorted_by else "")
+        has_copies = len(set(self.groups)) < len(self.groups)
+        return f"{way}, and with copies of a row kept together" if has_copies else way
+
+    def deal(self, rows: Sequence[int], count: int) -> list[int]:
+        """Return a fold for each of these rows."""
+        groups = [self.groups[i] for i in rows]
+        labels = self.labels and [self.labels[i] for i in rows]
+        folds = core.deal(groups, labels, count)
+        return as_stretches(folds, groups, labels or [None] * len(rows)) if self.in_stretches else folds
+
+
+def as_stretches(folds: list[int], groups: list[Hashable], labels: list[Any]) -> list[int]:
+    """Give each fold as many groups of each class as it has, but take them in the order of their first rows."""
+    firsts: dict[Hashable, int] = {}
+    by_label: dict[Any, list[int]] = {}
+    for i, group in enumerate(groups):
+        if firsts.setdefault(group, i) == i:
+            by_label.setdefault(labels[i], []).append(i)
+    stretches: dict[int, int] = {}
+    for rows in by_label.values():
+        stretches.update(zip(rows, sorted(folds[i] for i in rows)))
+    return [stretches[firsts[group]] for group in groups]
+
+
+def find_sorting(examples: Examples) -> str:
+    """Return the name of what the rows are in order of, or "". Stretches follow the classes, so look within each."""
+    labels = examples.answers if examples.task == "classify" else [None] * len(examples.rows)
+    if examples.task == "regress" and is_in_order(examples.answers, labels):
+        return "its answer"
+    for name in {**examples.rows[0], **examples.rows[-1]}:  # A feature that is 0 at both ends is not in order.
+        values = [row.get(name, 0.0) for row in examples.rows]
+        if is_in_order([None if value == examples.fills.get(name) else value for value in values], labels):
+            return str(name)
+    return ""
+
+
+def is_in_order(values: list[Any], labels: list[Any]) -> bool:
+    """Say whether each class's values rise, or each one's fall. A gap is None."""
+    last: dict[Any, float] = {}
+    directions = set()
+    for value, label in zip(values, labels):
+        if value is None:
+            continue
+        if last.setdefault(label, value) != value:
+            directions.add(value > last[label])
+        if len(directions) > 1:
+            return False
+        last[label] = value
+    return bool(directions) and max(Counter(values).values()) < MOSTLY * len(values)

@@ -1,0 +1,144 @@
+"""The plan: what training found out about a table. It is saved in the model's metadata, under "table"."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+import smo
+
+from .. import core
+from ..core import Model
+from .encoders import DAYS_IN, KINDS, UNSEEN, Categories, Dates, Encoder, Numbers, Words
+
+
+@dataclass
+class Plan:
+    names: list[str]  # of all the table's columns; their numbers, from 1, if there was no header
+    header: bool
+    target: str | None
+    encoders: list[Encoder]
+    missing: list[str] = field(default_factory=list)  # the user's own marks for a gap
+    decimal_comma: bool = False  # of the answers, and of any numbers that do not say for themselves
+    lists: bool = False  # whether the model takes lists, and not dicts
+
+    def of_kind(self, kind: type[Encoder]) -> list[str]:
+        return [encoder.name for encoder in self.encoders if isinstance(encoder, kind)]
+
+    def lone_text(self) -> str | None:
+        """Return the column's name, if the model learned from nothing but one column of free text."""
+        first, *others = self.encoders
+        return first.name if isinstance(first, Words) and not others else None
+
+
+def encoded(encoders: Sequence[Encoder], columns: Sequence[Iterable[Any]]) -> list[dict[str, Any]]:
+    """Return smo's dict rows, given each encoder's values."""
+    rows = []
+    for values in zip(*columns):
+        features: dict[str, Any] = {}
+        for encoder, value in zip(encoders, values):
+            features.update(encoder.encode(value))
+        rows.append(features)
+    return rows
+
+
+# Into the model's file
+
+
+def with_plan(model: Model, plan: Plan) -> Model:
+    """Return the model with the plan in its metadata. It refuses a row that lacks a number or has a strange name."""
+    schema = core.fitted_of(model, "add a plan to").schema
+    if schema.form == "dict":
+        numbers = set(plan.of_kind(Numbers))
+        required: list[str | int] = [name for name in schema.columns if name in numbers]
+        model = core.remade(model, schema=core.Schema(schema.form, schema.names, schema.width, required))
+    kinds = {encoder: kind for kind, encoder in KINDS.items()}
+    encoders = [{"kind": kinds[type(encoder)], **asdict(encoder)} for encoder in plan.encoders]
+    model.metadata["table"] = {**vars(plan), "encoders": encoders}
+    return model
+
+
+# And out of it
+
+
+def holds(items: Iterable[Any], *kinds: type) -> bool:
+    return all(type(item) in kinds for item in items)
+
+
+# What a file may have in a field of each type.
+CHECKS: dict[str, Callable[[Any], bool]] = {
+    "str": lambda value: type(value) is str,
+    "bool": lambda value: type(value) is bool,
+    "str | None": lambda value: value is None or type(value) is str,
+    "bool | None": lambda value: value is None or type(value) is bool,
+    "float | None": lambda value: value is None or type(value) in (int, float),
+    "list[str]": lambda value: type(value) is list and holds(value, str),
+    "dict[str, str]": lambda value: type(value) is dict and holds(value.values(), str),
+    "dict[str, float]": lambda value: type(value) is dict and holds(value.values(), int, float),
+    "list[Encoder]": bool,
+}
+
+
+def check(part: Plan | Encoder) -> None:
+    for each in fields(part):
+        if not CHECKS[str(each.type)](getattr(part, each.name)):
+            raise ValueError(f"{each.name!r} cannot be {getattr(part, each.name)!r:.40}")
+    if isinstance(part, Dates) and not set(part.cycles) <= DAYS_IN.keys():
+        raise ValueError(f"'cycles' cannot be {part.cycles!r:.40}")
+    if isinstance(part, Words) and not (UNSEEN in part.rarity and min(part.rarity.values()) >= 1):
+        raise ValueError(f"'rarity' must have {UNSEEN}, and no weight below 1")
+
+
+def plan_of(model: Model) -> Plan:
+    if "table" not in model.metadata:
+        return plan_of_numbers(core.fitted_of(model, "read the columns of").schema)
+    try:
+        saved = model.metadata["table"]
+        plan = Plan(**{**saved, "encoders": [encoder_from(dict(each), saved) for each in saved["encoders"]]})
+        for part in [plan, *plan.encoders]:
+            check(part)
+    except (KeyError, TypeError, ValueError) as error:
+        raise ValueError(f'the "table" in the model\'s metadata is damaged: {error}') from None
+    return plan
+
+
+def encoder_from(saved: dict[str, Any], plan: dict[str, Any]) -> Encoder:
+    kind = KINDS[saved.pop("kind")]
+    if kind is Numbers:
+        saved.setdefault("decimal_comma", plan.get("decimal_comma", False))
+    return kind(**saved)
+
+
+def plan_of_numbers(schema: core.Schema) -> Plan:
+    """Return the plan for a model that Python code trained. Its columns are numbers, and the answers may follow."""
+    by_position = schema.names is None or schema.names == list(range(schema.width))
+    if schema.form == "dict" and not by_position:
+        raise ValueError("the model was trained on LIBSVM data or dict rows, and not on a table")
+    names = [str(k + 1) for k in range(schema.width)] if by_position else [str(name) for name in schema.names or ()]
+    encoders: list[Encoder] = [Numbers(name, None) for name in names]
+    return Plan([*names, "answer"], not by_position, "answer", encoders, lists=schema.form != "table")
+
+
+def model_in(text: str) -> Model:
+    """Return the model in the text of a file. Version 1.0 kept a table's layout beside it, which becomes a plan."""
+    model = smo.loads(text)
+    layout = None if "table" in model.metadata else json.loads(text).get("table")
+    if layout is None:
+        return model
+    try:
+        return with_plan(model, plan_from_layout(layout, model))
+    except (KeyError, TypeError, AttributeError):
+        raise ValueError('its "table" is damaged') from None
+
+
+def plan_from_layout(layout: dict[str, Any], model: Model) -> Plan:
+    """A layout has nothing to fill a gap with, so the support vectors stand in for the training rows."""
+    comma = layout["decimal_comma"]
+    encoders: list[Encoder] = [
+        Numbers(name, None, decimal_comma=comma).learn([row.get(name, 0.0) for row in model.support_vectors_])
+        for name in layout["numbers"]
+    ]
+    encoders += [Categories(name, values, "", marks_unseen=False) for name, values in layout["categories"].items()]
+    return Plan(layout["names"], layout["header"], layout["target"], encoders, decimal_comma=comma)
