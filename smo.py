@@ -536,8 +536,8 @@ class _Model:
         raise NotImplementedError
 
     def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
-        """Return the prediction for the row that has these kernel values with the vectors."""
-        raise NotImplementedError
+        """Return the prediction for the row that has these kernel values. A regression's is its one score."""
+        return machines[0].score(values)
 
     def _read_y(self, y: "Any") -> "_Answers | None":
         """Return y, checked, or None if the model has no use for it."""
@@ -930,9 +930,6 @@ class SVR(_Model):
         """Return each row's predicted value."""
         return self._require_fit().predict(X)
 
-    def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
-        return machines[0].score(values)
-
     def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
         """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
         return _merit(_r_squared, self._read_y(y), self.predict(X), sample_weight)
@@ -1123,7 +1120,7 @@ def _distinct(rows: "list[Any]", schema: "_Schema") -> "tuple[list[_Row], list[i
     """Return the rows without their repeats, which would repeat kernel values, and where each has gone."""
     keys: Iterable[Hashable] = rows
     if schema.form == "dict":
-        keys = map(_entries, rows)
+        keys = [(tuple(row), tuple(row.values())) for row in rows]
     elif schema.form == "any":
         keys = map(id, rows)
     seen: dict[Hashable, int] = {}
@@ -1342,11 +1339,12 @@ def _entries(row: "Any") -> "tuple[tuple[int, Any], ...]":
 _CALIBRATION_FOLDS = 3  # LIBSVM's five take half as long again, and calibrate no better.
 _ROUGH_TOL = 0.2  # A sigmoid needs the held-out scores only to this share of their spread.
 _SLOPE_SPREAD = 1.5  # A pair's A may stray from the shared slope by about this many times that slope.
-_OFFSET_ROWS = 16  # With so many rows, its B may stray by about 1 from its classes' odds. With fewer, less.
+_OFFSET_ROWS = 16  # With so many rows, its B may stray by about 1 from our guess. With fewer, less.
 _FIXED = 1e12  # the stiffness of a prior that lets nothing move
 _MOST_TRIALS = 200  # A fit of A and B takes about ten; this only bounds the loop.
 _LEAST_PROMISE = 1e-6  # After a step that promises less for each row, the next would change nothing that shows.
 _USUAL_SLOPE = 3.0  # A typical row then has a chance of 95%. Starting there saves half the trials.
+_MOST_POOLED = 5000  # So many scores settle the shared slope, which is only a guide.
 _LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
 
 
@@ -1390,13 +1388,13 @@ def _yardstick(problem: _Problem) -> "tuple[float, float]":
     """
     means = []
     variances = []
-    rows = list(zip(problem.targets, problem.E, problem.low, problem.high))
-    for side in -1.0, 1.0:
-        sums = [error + side for label, error, _, _ in rows if label == side]
-        C = [high - low for label, _, low, high in rows if label == side]
-        mean = _dot(C, sums) / sum(C)
-        means.append(mean)
-        variances.append(_dot(C, [(value - mean) * (value - mean) for value in sums]) / sum(C))
+    split = problem.targets.index(1.0)  # The earlier class's rows come first.
+    earlier = -1.0, problem.E[:split], problem.low[:split]
+    later = 1.0, problem.E[split:], problem.high[split:]
+    for label, errors, C in earlier, later:
+        mean = _dot(C, errors) / sum(C)
+        means.append(mean + label)  # E is the sum less the label.
+        variances.append(sum([Ci * (error - mean) * (error - mean) for Ci, error in zip(C, errors)]) / sum(C))
     middle = (means[0] + means[1]) / 2
     half = (means[1] - means[0]) / 2
     if half <= _FEW_DIGITS * (1 + abs(middle)):  # The machine tells nothing, so all its scores come to 0.
@@ -1414,8 +1412,9 @@ def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
     """
     count = sum([len(pair.scores) for pair in evidence])
     sure = (count + 1) / (count + 2)
+    stride = count // _MOST_POOLED + 1
     rows = (row for pair in evidence for row in zip(pair.scores, pair.y, pair.weights))
-    pooled = [(label * score, sure, weight) for score, label, weight in rows]
+    pooled = [(label * score, sure, weight) for k, (score, label, weight) in enumerate(rows) if k % stride == 0]
     slope, _ = _fit_sigmoid(pooled, [_USUAL_SLOPE, 0.0], [0.0, _FIXED])
     slope_stiffness = 1 / max((_SLOPE_SPREAD * slope) ** 2, 1 / _FIXED)
     for pair in evidence:
@@ -1424,7 +1423,8 @@ def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
         if pair.scores:
             targets = [sure if label > 0 else 1 - sure for label in pair.y]
             samples = list(zip(pair.scores, targets, pair.weights))
-            A, B = _fit_sigmoid(samples, [slope, log(later / earlier)], [slope_stiffness, _OFFSET_ROWS / len(samples)])
+            lean = log(later / earlier) / 2  # The classes' full odds would bury a small one that stands well apart.
+            A, B = _fit_sigmoid(samples, [slope, lean], [slope_stiffness, _OFFSET_ROWS / len(samples)])
         elif count:  # It borrows the others' slope, as far as their rows can prove one.
             A = min(slope, log(count + 1))
             B = log(later / earlier)
@@ -1530,9 +1530,8 @@ _USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
 
 # The first and last powers of _GRID_STEP. RBF's span what Hsu, Chang and Lin advise. Other kernels
 # stop sooner, since their fits grow slow, or meaningless, with large values.
-_RBF_POWERS = {"C": (-2, 7), "gamma": (-6, 3)}
+_GRID_POWERS = {"rbf": {"C": (-2, 7), "gamma": (-6, 3)}, "linear": {"C": (-3, 5)}}
 _OTHER_POWERS = {"C": (-2, 4), "gamma": (-3, 0)}
-_POWERS_WITHOUT_GAMMA = {"C": (-3, 5)}
 
 
 def tune(
@@ -1625,7 +1624,8 @@ def _default_candidates(settings: _Model, examples: "_Examples", gamma: float) -
             grid["epsilon"] = [_USUAL_EPSILON * units["C"]]
     if settings.kernel == "linear":  # It has no gamma to absorb the features' units, so C must.
         units["C"] *= gamma
-    for name, (first, last) in _grid_powers(settings.kernel).items():
+    powers = _GRID_POWERS["linear"] if callable(settings.kernel) else _GRID_POWERS.get(settings.kernel, _OTHER_POWERS)
+    for name, (first, last) in powers.items():
         if name in own:
             grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
     candidates = _candidates(grid, settings)
@@ -1633,12 +1633,6 @@ def _default_candidates(settings: _Model, examples: "_Examples", gamma: float) -
     if untuned not in candidates:
         candidates.append(untuned)
     return candidates
-
-
-def _grid_powers(kernel: "str | _Function") -> "dict[str, tuple[int, int]]":
-    if kernel == "linear" or callable(kernel):
-        return _POWERS_WITHOUT_GAMMA
-    return _RBF_POWERS if kernel == "rbf" else _OTHER_POWERS
 
 
 def _variant(settings: _Model, candidate: "_Record", examples: "_Examples") -> _Model:
@@ -1690,27 +1684,21 @@ def _cross_validate(
     map: "Callable[..., Iterable[Any]]",
 ) -> "list[_Predictions]":
     """Return each variant's held-out predictions, or the error that stopped it. A family and a fold make one job."""
-    hands = sorted(_positions(folds).values())
-    plan = [(family, held_out) for family in _families(variants) for held_out in hands]
+    plan = [(family, held_out) for family in _families(variants) for held_out in _positions(folds).values()]
     jobs = [([variants[k] for k in family], examples, held_out) for family, held_out in plan]
-    outcomes: list[Any] = [[None] * len(folds) for _ in variants]
-    progress = {"done": 0, "total": len(variants) * len(hands)}
+    predictions: list[dict[int, Any]] = [{} for _ in variants]  # by row
+    failures = {}  # One fold that fails spoils the whole.
+    progress = {"done": 0, "total": len(variants) * len(set(folds))}
     _report(verbose, dict(progress), "{done} of {total} fits")
     for (family, held_out), parts in zip(plan, map(_run_job, jobs)):
         for k, part in zip(family, parts):
-            _fill_in(outcomes, k, held_out, part)
+            if isinstance(part, _Unsolvable):
+                failures[k] = part
+            else:
+                predictions[k].update(zip(held_out, part))
         progress["done"] += len(family)
         _report(verbose, dict(progress), "{done} of {total} fits")
-    return outcomes
-
-
-def _fill_in(outcomes: "list[Any]", k: int, held_out: "list[int]", part: "_Predictions") -> None:
-    """Put one fold's predictions among all those of variant k. One fold that failed spoils the whole."""
-    if isinstance(part, _Unsolvable):
-        outcomes[k] = part
-    elif not isinstance(outcomes[k], _Unsolvable):
-        for i, answer in zip(held_out, part):
-            outcomes[k][i] = answer
+    return [failures.get(k) or [own[i] for i in range(len(folds))] for k, own in enumerate(predictions)]
 
 
 def _run_job(job: "tuple[list[_Model], _Examples, list[int]]") -> "list[_Predictions]":
@@ -2374,6 +2362,11 @@ def _write_document(fitted: _Fitted, metadata: "_Record") -> "_Record":
     schema = fitted.schema
     kind = fitted.settings._TYPE
     parameters = {name: getattr(fitted.settings, name) for name in _MODELS[kind]._PARAMETERS if name != "verbose"}
+    vectors: list[Any] = fitted.vectors
+    if schema.form == "dict":
+        vectors = [sorted(row.items()) for row in vectors]
+    elif schema.form == "table":
+        vectors = [list(enumerate(row)) for row in vectors]
     document = {
         "format": _FORMAT,
         "version": _VERSION,
@@ -2385,7 +2378,7 @@ def _write_document(fitted: _Fitted, metadata: "_Record") -> "_Record":
         "shift": fitted.scaling.shift,
         "divisor": fitted.scaling.divisor,
         "classes": fitted.classes,
-        "vectors": [_write_vector(schema, row) for row in fitted.vectors],
+        "vectors": vectors,
         "support": fitted.support,
         "machines": [_write_machine(machine) for machine in fitted.machines],
         "steps": fitted.steps,
@@ -2410,14 +2403,6 @@ def _write_parameters(parameters: "_Record") -> "_Record":
         elif (name, value) != ("random_state", None):  # Left out, it does not trouble an older reader.
             written[name] = value
     return written
-
-
-def _write_vector(schema: _Schema, row: "Any") -> "Any":
-    if schema.form == "dict":
-        return sorted(row.items())
-    if schema.form == "table":
-        return list(enumerate(row))
-    return row
 
 
 def _write_machine(machine: _Machine) -> "_Record":
@@ -2744,7 +2729,7 @@ def _precision_cure(fitted: _Fitted, carried: bool) -> str:
 # T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
 
 _NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
-_STEPS_TO_STAY = 8  # For each so many steps that a machine has taken, one more multiplier may stay in the set.
+_STEPS_TO_STAY = 16  # For each so many steps that a machine has taken, one more multiplier may stay in the set.
 _AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
 _ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
 _BATCH = 1 / 64  # To reach its total, a start fills this share of the boxes between two looks at the errors.
@@ -2854,6 +2839,7 @@ class _Solver:
             self.refresh()
 
     def noise(self) -> float:
+        """Estimate the rounding error that any sum has at the present beta."""
         return _noise(_terms(self.problem.beta), self.keeper.diagonal)
 
 
@@ -2909,7 +2895,6 @@ _GROWTH = 1 / 4  # A large set is costly to solve, so it takes this share of its
 _ALWAYS_ALLOWED = 100  # A working set may be this large whatever the budget. It takes half a megabyte.
 _WORKING_SHARE = 3 / 4  # of the budget, at most, goes to the working set, so that the cache is never empty
 _WORKING_FLOATS = 1.5  # A working set takes this many floats for each entry of its K, with the Newton step's.
-_WHOLE_STRIPS = 8  # Where a strip is at most this many times a block's width, we take it whole and keep it.
 _MOST_STAYING = 7 / 8  # of the largest set, so that there is always room for newcomers
 
 
@@ -2950,6 +2935,8 @@ class _Keeper:
     repeated rows do, and the two multipliers of a regression row.
     """
 
+    WHOLE_STRIPS = 8  # Where a strip is at most this many times a block's width, we take it whole and keep it.
+
     def __init__(self, cache: "_Cache", places: "list[tuple[int, int]]") -> None:
         self.cache = cache
         self.places = places
@@ -2962,19 +2949,15 @@ class _Keeper:
         """Return the part of K where some multipliers meet others."""
         self.cache.reserved = _WORKING_FLOATS * len(others) * len(others)
         self.cache.trim()
-        if len(self.points) > _WHOLE_STRIPS * len(others):  # Some will not move, and their strips would be wasted.
-            return self.fresh_block(some, others)
+        if len(self.points) > self.WHOLE_STRIPS * len(others):  # Some will not move, and their strips would be wasted.
+            few = self.storage([self.points[j] for j in others])
+            return [self.cache.kernel.values(self.points[i], few) for i in some]
         wanted = [self.places[j] for j in others]
         block = []
         for s, p in [self.places[i] for i in some]:
             strips = {t: self.cache.strip(s, p, t) for t in self.totals}
             block.append([strips[t][q] for t, q in wanted])
         return block
-
-    def fresh_block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
-        """Work a block out from the points, without the cache."""
-        few = self.storage([self.points[j] for j in others])
-        return [self.cache.kernel.values(self.points[i], few) for i in some]
 
     def update(self, changes: "_Terms") -> None:
         """Add K times these changes in beta to the sums."""
@@ -3178,21 +3161,18 @@ class _Sparse:
 
     def add_dots(self, totals: "_Floats", x: "_Point", factor: float) -> "_Floats":
         """Add factor * x.z to the total of each point z, in place."""
-        index = self.index or self.build_index()
+        index = self.index
+        if not index:  # List, for each column, the positions and values of the points that have it.
+            index = {}
+            for j, z in enumerate(self.points):
+                for k, value in z.items():
+                    index.setdefault(k, []).append((j, value))
+            self.index = index  # Only now, so that no other thread sees half an index.
         for k, value in x.items():
             value *= factor
             for j, other in index.get(k, ()):
                 totals[j] += value * other
         return totals
-
-    def build_index(self) -> "dict[int, list[tuple[int, float]]]":
-        """List, for each column, the positions and values of the points that have it."""
-        index: dict[int, list[tuple[int, float]]] = {}
-        for j, z in enumerate(self.points):
-            for k, value in z.items():
-                index.setdefault(k, []).append((j, value))
-        self.index = index  # Only now, so that no other thread sees half an index.
-        return index
 
     def squares(self) -> "_Floats":
         self.known_squares = self.known_squares or [_square(z) for z in self.points]
@@ -3335,13 +3315,12 @@ _MOST_GROWTH = 6  # Weight vectors that would make a model this many times large
 class _WeightKeeper(_Keeper):
     """Keeps w in place of the sums. An update is then cheap, and any one sum costs a dot product."""
 
+    WHOLE_STRIPS = 0  # Its updates have no use for strips.
+
     def __init__(self, cache: _Cache, places: "list[tuple[int, int]]", width: int) -> None:
         super().__init__(cache, places)
         self.all = self.storage(self.points)
         self.w = [0.0] * width
-
-    def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
-        return self.fresh_block(some, others)
 
     def update(self, changes: "_Terms") -> None:
         self.w = self.all.add_to(self.w, changes)

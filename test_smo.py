@@ -9,6 +9,7 @@ import math
 import os
 import pickle
 import random
+import sqlite3
 import subprocess
 import sys
 import tracemalloc
@@ -17,7 +18,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 
 import pytest
 from checks.datasets import dense, ranged, sparse, standardised
@@ -213,6 +214,22 @@ def test_the_bias_of_two_rows_is_b1_or_b2_or_their_midpoint(C1, C2, rule):
     assert model.intercept_ == approx([{"b1": b1, "b2": b2}.get(rule, (b1 + b2) / 2)])
 
 
+def test_the_first_part_is_a_whole_svm_without_the_rest(tmp_path):
+    text = (ROOT / "smo.py").read_text()
+    (tmp_path / "first.py").write_text(text[: text.index("# PART 2")])
+    X, y = wave(40)
+    labels = [1.0 if value > 0 else -1.0 for value in y]
+    K = [[math.exp(-(math.dist(a, b) ** 2)) for b in X] for a in X]
+    script = f"""from first import _classification, _novelty, _regression, _train
+problems = _classification({labels}, [2.0] * 40), _regression({y}, [2.0] * 40, 0.1), _novelty([1.0] * 40, 0.3)
+print([_train(problem, {K}, 1e-9) for problem in problems])"""
+    solved = ast.literal_eval(subprocess.check_output([sys.executable, "-S", "-c", script], cwd=tmp_path, text=True))
+    models = SVC(C=2).fit(X, labels), SVR(C=2).fit(X, y), OneClassSVM(nu=0.3).fit(X)
+    for (coefficients, bias), model, answers in zip(solved, models, [labels, y, None]):
+        expected = scores(model.set_params(gamma=1, tol=1e-9).fit(X, answers), X)
+        assert [dot(row, coefficients) + bias for row in K] == approx(expected, abs=1e-6)
+
+
 # The optimum's own certificate --------------------------------------------------------------------
 
 
@@ -329,8 +346,9 @@ def dollars(count, unit=1):
     return X, [x[0] / x[2] * r.lognormvariate(0, 0.7) > 0.55 for x in X]
 
 
-@pytest.mark.parametrize(("count", "unit"), [(3000, 1), (1000, 10), (60, 10)])
+@pytest.mark.parametrize(("count", "unit"), [(3000, 1), (1000, 10), (60, 10), (60, 100)])
 def test_columns_of_dollars_reach_their_optimum_by_exact_fractions(count, unit):
+    """Unless the sums are worked out afresh, the last of these claims a gap of 0.001 and has one of 0.07."""
     X, y = dollars(count, unit)
     model = SVC(kernel="linear").fit(X, y)
     beta = dict(zip(model.support_, model.dual_coef_[0]))
@@ -341,7 +359,7 @@ def test_columns_of_dollars_reach_their_optimum_by_exact_fractions(count, unit):
     highest = max(errors[i] for i in range(count) if beta.get(i, 0) > (0 if y[i] else -1))
     assert highest - lowest == approx(model.gap_, abs=1e-7) and model.gap_ <= 1e-3
     for fitted in model, loads(model.dumps()):
-        assert scores(fitted, X) == approx([total + model.intercept_[0] for total in sums], abs=1e-8)
+        assert scores(fitted, X) == approx([total + model.intercept_[0] for total in sums], abs=1e-9 * max(unit, 10))
     assert count != 3000 or model.score(X, y) == approx(0.786, abs=0.001)
 
 
@@ -357,6 +375,36 @@ def test_a_linear_problem_with_many_free_multipliers_does_not_crawl():
     X = [[rng.gauss(0, 0.2) for _ in range(300)] for _ in range(2500)]
     y = [sum(row[:9]) + rng.gauss(0, 0.4) > 0 for row in X]
     assert SVC(kernel="linear", max_iter=60_000).fit(X, y).converged_
+
+
+def test_a_large_linear_problem_is_swept_with_few_looks_at_all_its_errors(monkeypatch):
+    looks = []
+    sums = smo._WeightKeeper.sums
+    monkeypatch.setattr(smo._WeightKeeper, "sums", lambda keeper: looks.append(1) or sums(keeper))
+    model = SVC(kernel="linear").fit(*blobs(4000, spread=3))
+    assert len(model.support_) > 1500 and len(looks) < 50  # Plain rounds would need over a hundred.
+
+
+def with_laplacian():
+    """Return a copy of smo to which a kernel has been added in the obvious way."""
+    text = (
+        (ROOT / "smo.py").read_text().replace('_KERNELS = ["linear", "poly", "rbf"', '_KERNELS = ["laplacian", "rbf"')
+    )
+    old = """        if self.kind == "rbf":\n            return points.gaussians"""
+    new = """        if self.kind == "laplacian":
+            return [exp(-self.gamma * sum(abs(a - b) for a, b in zip(x, z))) for z in points.points]\n"""
+    module = {"__name__": "changed"}
+    exec(text.replace(old, new + old), module)
+    return module
+
+
+@pytest.mark.parametrize("rows", [list, as_dicts])
+def test_a_kernel_that_is_added_in_the_obvious_way_is_right_on_rows_of_mostly_zeros(rows):
+    X, y = thin()
+    changed = with_laplacian()
+    model = changed["loads"](changed["SVC"](kernel="laplacian", gamma=0.1, tol=1e-8).fit(rows(X), y).dumps())
+    twin = exact(lambda a, b: math.exp(-0.1 * sum(abs(p - q) for p, q in zip(a, b)))).fit(X, y)
+    assert model.decision_function(rows(X)) == approx(twin.decision_function(X), abs=1e-6)
 
 
 # Small inputs that break other SVMs ---------------------------------------------------------------
@@ -410,6 +458,14 @@ def test_a_hopeless_fit_stops_after_a_fair_try():
 def test_a_refusal_names_only_the_cures_that_apply(model, cures):
     with pytest.raises(ValueError, match=f"; use {cures}$"):
         model.set_params(tol=1e-30).fit(*blobs())
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly"])
+def test_a_detector_that_timestamps_defeat_is_told_to_take_the_offset_off(kernel):
+    X = [[1.7e9 + i, *row] for i, row in enumerate(blobs()[0])]
+    with pytest.raises(ValueError, match="large offsets taken off"):
+        OneClassSVM(kernel=kernel, scale=True, gamma=1).fit(X)
+    assert OneClassSVM(kernel=kernel, scale=True, gamma=1).fit([[time - 1.7e9, *row] for time, *row in X]).converged_
 
 
 def test_a_kernel_that_rounding_has_emptied_is_refused():
@@ -802,6 +858,52 @@ def test_a_namedtuple_goes_by_its_fields():
     assert SVC().fit([Row(*row) for row in X], y).decision_function(X) == expected
 
 
+def selected(columns, X):
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
+    database.execute("create table t (a, b)")
+    database.executemany("insert into t values (?, ?)", X)
+    rows = database.execute(f"select {columns} from t").fetchall()
+    database.close()
+    return rows
+
+
+def test_a_databases_rows_go_by_their_names():
+    X, y = blobs(width=2)
+    expected = SVC().fit(X, y).decision_function(X)
+    mixed = selected("a, b", X[:9]) + selected("b, a", X[9:])
+    for rows in Frame(["a", "b"], X), [{"a": a, "b": b} for a, b in X], selected("b, a", X), mixed:
+        model = loads(SVC().fit(rows, y).dumps())
+        assert model.decision_function(selected("b, a", X)) == approx(expected) == model.decision_function(mixed)
+        for columns, message in ("a, b as c", "name 'c'"), ("a, a", "two columns of one name"):
+            with pytest.raises(ValueError, match=message):
+                model.predict(selected(columns, X))
+    words = SVC().fit([{"a": 1}, {"b": 1}], [0, 1])
+    assert words.predict(selected("b, a", [[1, 0], [0, 1]])) == [0, 1]
+
+
+def test_a_record_array_and_its_rows_go_by_their_names():
+    np = pytest.importorskip("numpy")
+    X, y = blobs(width=2)
+    expected = SVC().fit(X, y).decision_function(X)
+    swapped = np.array([(b, a) for a, b in X], dtype=[("b", float), ("a", float)])
+    for rows in Frame(["a", "b"], X), swapped, list(swapped):
+        for asked in swapped, swapped.view(np.recarray), list(swapped), swapped[["a", "b"]], Frame(["a", "b"], X):
+            assert SVC().fit(rows, y).decision_function(asked) == approx(expected)
+
+
+def test_a_subclass_may_have_its_own_constructor():
+    class Strict(SVC):
+        def __init__(self):
+            super().__init__(C=100)
+
+    assert Strict().fit(X4, y4).dumps() == SVC(C=100).fit(X4, y4).dumps()
+
+
+def test_any_finite_cache_size_will_do():
+    assert SVC(cache_size=1e308).fit(X4, y4).predict(X4) == y4
+
+
 def test_y_may_be_one_column():
     assert exact().fit(X4, [[label] for label in y4]).score(X4, [(label,) for label in y4]) == 1
     assert SVR().fit(X4, X4).predict(X4) == SVR().fit(X4, flat(X4)).predict(X4)
@@ -987,6 +1089,12 @@ def test_any_iterable_will_do_and_score_takes_weights():
 def test_max_iter_stops_each_machine(kernel):
     model = SVC(kernel=kernel, max_iter=5).fit(*blobs(200, classes=3, spread=3))
     assert (model.n_iter_, model.converged_) == (15, False) and model.gap_ > model.tol
+
+
+def test_the_gap_is_that_of_the_worst_machine_and_not_the_last():
+    X, y = blobs(60, spread=3)
+    model = SVC(kernel="linear", max_iter=5).fit(X + [[99, 99, 99], [-99, 99, 99]], y + [2, 3])
+    assert model.gap_ == approx(SVC(kernel="linear", max_iter=5).fit(X, y).gap_) and not model.converged_
 
 
 def test_progress_goes_to_standard_error_or_to_a_function(capsys):
@@ -1228,6 +1336,73 @@ def test_random_state_deals_other_folds_and_repeats():
     assert loads(SVC(random_state=7).fit(X, y).dumps()).random_state == 7
 
 
+def noise(count, width, seed=0):
+    r = random.Random(seed)
+    return [[r.gauss(0, 1) for _ in range(width)] for _ in range(count)]
+
+
+def mean_top(model, X):
+    return sum(map(max, model.predict_proba(X))) / len(X)
+
+
+@pytest.mark.parametrize("parameters", [{"C": 0.001}, {"gamma": 1e-5}, {"kernel": "linear", "C": 1e-5}])
+def test_an_underfitted_model_of_uneven_classes_gets_sound_probabilities(parameters):
+    X, y = blobs(1500, classes=5, width=6)
+    kept = [i for i in range(1000) if i < [750, 300, 150, 75, 40][y[i]]]
+    model = SVC(probability=True, **parameters).fit([X[i] for i in kept], [y[i] for i in kept])
+    assert model.score(X[1000:], y[1000:]) > 0.8 and log_loss(model, X[1000:], y[1000:]) < 0.5
+
+
+@needs_data
+def test_probabilities_keep_the_accuracy_of_svmguide2():
+    X, y = dense("svmguide2")
+    assert SVC(kernel="linear", probability=True).fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.76
+
+
+def gaussian(a, b):
+    return math.exp(-(math.dist(a, b) ** 2) / 20)
+
+
+@pytest.mark.parametrize(("rows", "kernel"), [(list, "rbf"), (list, "linear"), (as_dicts, "rbf"), (list, gaussian)])
+def test_copies_of_a_row_do_not_vouch_for_each_other(rows, kernel):
+    X, y = rows(copy.deepcopy(row) for row in noise(60, 20) * 4), [i % 10 for i in range(60)] * 4
+    model = tune(SVC(kernel=kernel, probability=True), X, y, grid={})
+    assert mean_top(model, rows(noise(100, 20, seed=1))) < 0.3 and model.cv_results_[0][1] < 0.3
+
+
+@pytest.mark.parametrize(("width", "value"), [(1, float), (2, float), (30, lambda v: v > 0)])
+def test_copies_are_found_among_few_columns_and_among_flags(width, value):
+    X = [list(map(value, row)) for row in noise(60, width)] * 3
+    assert tune(SVC(C=100, gamma=1000), X, [i % 2 for i in range(180)], grid={}).cv_results_[0][1] < 0.7
+
+
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        ([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]),
+        ([{"a": 1, "c": 1}, {"a": 1, "d": 1}, {"b": 1, "c": 1}, {"b": 1, "d": 1}], [0, 1, 1, 0]),
+        ([[0], [1], [2], [3]], [0, 1, 0, 1]),
+    ],
+)
+def test_rows_that_repeat_by_chance_are_held_out_one_by_one(X, y):
+    model = tune(SVC(C=10, gamma=2, probability=True), X * 50, y * 50, grid={})
+    assert model.cv_results_[0][1] == 1 and min(map(max, model.predict_proba(X))) > 0.9
+
+
+def test_classes_of_one_row_give_no_confidence():
+    tops = []
+    for seed in range(5):
+        model = SVC(probability=True).fit(noise(26, 20, seed), [*range(20), 20, 20, 20, 21, 21, 21])
+        tops.append(mean_top(model, noise(30, 20, seed=9)))
+    assert sum(tops) / 5 < 0.2 and max(tops) < 0.3
+
+
+def test_a_class_of_one_row_does_not_take_its_neighbours_rows():
+    X, y = blobs(660, spread=1.5)
+    model = SVC(probability=True).fit(X[:160] + [X[-1]], y[:160] + [2])
+    assert model.predict(X[160:-1]).count(2) < 5
+
+
 def test_coupling_recovers_consistent_probabilities():
     p = [0.1, 0.2, 0.3, 0.4]
     assert smo._couple([b / (a + b) for a, b in combinations(p, 2)], 4) == approx(p)
@@ -1303,6 +1478,54 @@ def test_folds_are_stratified():
     assert [sum(i < 10 for i in fold) for fold in folds] == [2] * 5 and {len(fold) for fold in folds} == {6, 7}
 
 
+@pytest.mark.parametrize("kind", [SVC, SVR])
+def test_one_subjects_rows_are_held_out_together(kind):
+    r = random.Random(0)
+    X = [[value + r.gauss(0, 0.01) for value in centre] for centre in noise(40, 8) for _ in range(10)]
+    y = [label for label in r.choices([0, 1], k=40) for _ in range(10)]
+    subjects = [f"s{i // 10}" for i in range(400)]
+    assert tune(kind(C=10), X, y, grid={}).cv_results_[0][1] > 0.9
+    assert tune(kind(C=10), X, y, grid={}, groups=subjects).cv_results_[0][1] < (0.7 if kind is SVC else 0.1)
+    assert [len(fold) for fold in folds_of(kind(), X, y, 5, subjects)] == [80] * 5
+
+
+def test_groups_stay_with_their_rows_when_others_are_dropped():
+    seen = []
+    options = {"grid": {}, "folds": 2, "score": lambda _, got: seen.extend(got) or 0}
+    tune(SVC(), X6, y6, groups="x a a a b b".split(), sample_weight=[0, 1, 1, 1, 1, 1], **options)
+    assert seen[:3] == ["c"] * 3 and "c" not in seen[3:]
+
+
+def test_the_linear_grid_follows_the_units_of_the_data():
+    X, y = blobs(30)
+    large = [[100 * value for value in row] for row in X]
+    small_Cs, large_Cs = (
+        sorted(point["C"] for point, _ in tune(SVC(kernel="linear"), rows, y).cv_results_) for rows in (X, large)
+    )
+    assert large_Cs[0] == approx(small_Cs[0] / 100**2)
+
+
+def test_a_point_that_fails_leaves_nothing_behind_for_the_next(monkeypatch):
+    update = smo._Keeper.update
+
+    def overflowing(keeper, changes):  # as a real overflow would leave the sums, but only at the smallest C
+        update(keeper, changes)
+        if any(abs(change) == 0.125 for _, change in changes):
+            keeper.totals = {s: [math.inf] * len(totals) for s, totals in keeper.totals.items()}
+
+    monkeypatch.setattr(smo._Keeper, "update", overflowing)
+    results = tune(SVC(), *blobs(), grid={"C": [0.125, 3]}).cv_results_
+    assert results[0][0] == {"C": 3} and results[1] == ({"C": 0.125}, None)
+
+
+def test_a_grid_cannot_bring_back_a_class_that_the_model_drops():
+    X, y = [[i] for i in range(12)], [i // 4 for i in range(12)]
+    for weights in None, "balanced", {1: 2}, {1: 0}:
+        with pytest.raises(ValueError, match="must be 0 for just the classes"):
+            tune(SVC(class_weight={0: 0}), X, y, grid={"class_weight": [weights]}, folds=2)
+    assert tune(SVC(class_weight={0: 0}), X, y, grid={"class_weight": [{0: 0, 1: 2}]}, folds=2).classes_ == [1, 2]
+
+
 @pytest.mark.parametrize("model", [SVC(), SVC(kernel="linear"), SVC(kernel="poly"), SVR()], ids=repr)
 def test_tune_suits_the_units_and_never_falls_below_the_models_own_settings(model):
     X, y = wave(40)
@@ -1364,6 +1587,9 @@ def test_tune_copes_with_a_class_of_one_row(probability):
         (SVC(), {"grid": {"class_weight": [{"z": 2}]}}, ValueError, "key 'z'"),
         (SVC(), {"grid": {"class_weight": [{"a": 0}]}}, ValueError, "must be 0 for just"),
         (SVC(), {"grid": {"kernel": [dot]}}, ValueError, "kernel function"),
+        (SVC(), {"groups": [1, 2]}, ValueError, "groups has 2 entries, but X has 6 rows"),
+        (SVC(), {"groups": [1, 1, 2, 2, 3, 3]}, ValueError, "number of groups, 3"),
+        *[(SVC(), {"groups": [1, 2, 3, 4, 5, v]}, ValueError, r"groups\[5\] is") for v in (None, math.nan, [1, 2])],
         (SVC(), {"score": "f1"}, TypeError, "score is 'f1'"),
     ],
 )
@@ -1517,6 +1743,43 @@ def test_a_truncated_foreign_nested_or_huge_file_is_refused(tmp_path):
         load(path)
 
 
+def claiming(count, **changes):
+    """Return a small file with so many names, and as many vectors that are empty."""
+    file = json.loads(SVR().fit([{"a": 0}, {"b": 1}], [0, 1]).dumps())
+    file.update(names=[f"n{k}" for k in range(count)], shift=[0] * count, divisor=[1] * count)
+    return json.dumps({**file, "vectors": [[]] * count, "support": None, **changes})
+
+
+@pytest.mark.parametrize("changes", [{"form": "table"}, {"shift": [1] * 15_000}])
+def test_a_small_file_that_claims_much_is_refused(changes):
+    with pytest.raises(ValueError, match="leaves out nearly all of the 15000 values"):
+        loads(claiming(15_000, **changes))
+
+
+FULL = [[k, 1] for k in range(2000)]
+EMPTY_MACHINE = {"terms": [], "bias": 0, "sigmoid": None}
+LINEAR_PAIRS = {"type": "SVC", "parameters": {"kernel": "linear"}, "classes": list(range(25))}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"vectors": [[] if j % 63 else FULL for j in range(2000)]},  # Only those that a sample meets are full.
+        {**LINEAR_PAIRS, "vectors": [FULL] + [[]] * 1999, "machines": [{**EMPTY_MACHINE, "terms": [[0, 1]]}] * 300},
+        {
+            **LINEAR_PAIRS,
+            "classes": list(range(50)),
+            "vectors": [FULL],
+            "machines": [{**EMPTY_MACHINE, "weights": []}] * 1225,
+        },
+    ],
+    ids=["sampled", "shared", "weights"],
+)
+def test_memory_follows_a_files_size(changes):
+    text = claiming(2000, **changes)
+    assert peak_and_left(lambda: loads(text).predict([{}]))[0] < 50 * len(text)
+
+
 def slots(value):
     for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key
@@ -1627,6 +1890,15 @@ def test_save_takes_any_name_that_open_takes(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2 and not os.path.isfile(os.devnull)
     with pytest.raises(FileNotFoundError, match="absent.model"):
         model.save(tmp_path / "absent" / "model")
+
+
+@pytest.mark.parametrize("board", [False, True])
+def test_save_needs_neither_os_sep_nor_urandom(board, tmp_path, monkeypatch):
+    names = "rename remove stat".split() if board else set(dir(os)) - {"sep", "urandom"}
+    monkeypatch.setattr(smo, "os", SimpleNamespace(**{name: getattr(os, name) for name in names}))
+    monkeypatch.setattr(smo, "_MICROPYTHON", board)
+    SVR(cache_size=1).fit(X4, y4).save(tmp_path / "m")
+    assert type(load(tmp_path / "m")) is SVR and os.listdir(tmp_path) == ["m"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
@@ -1748,6 +2020,15 @@ def test_a_process_pool_tunes_to_the_same_answer():
         assert tune(SVC(), X, y, map=pool.map).dumps() == tune(SVC(), X, y).dumps()
 
 
+def test_dask_tunes_to_the_same_answer():
+    distributed = pytest.importorskip("dask.distributed")
+    X, y = blobs(spread=3)
+    grid = {"C": [1, 4], "gamma": [0.1, 1]}
+    with distributed.Client(n_workers=2, host="127.0.0.1", dashboard_address=None) as client:
+        spread = tune(SVC(), X, y, grid=grid, map=client.get_executor().map)
+    assert spread.dumps() == tune(SVC(), X, y, grid=grid).dumps()
+
+
 # Against scikit-learn -----------------------------------------------------------------------------
 
 
@@ -1840,7 +2121,7 @@ def test_banking77s_embeddings_get_honest_probabilities(kernel, accuracy):
     loss = -sum(math.log(row[classes.index(label)]) for row, label in zip(chances, y)) / len(y)
     right = sum(classes[row.index(max(row))] == label for row, label in zip(chances, y)) / len(y)
     print(f"{kernel}: log loss {loss:.3f}, accuracy {right:.4f}")
-    assert loss < 0.5 and right >= accuracy
+    assert loss < 0.45 and right >= accuracy
 
 
 @needs_data
