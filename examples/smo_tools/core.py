@@ -117,3 +117,14 @@ def deal(groups: Sequence[Hashable], labels: Sequence[Any] | None, count: int) -
     """Deal rows into folds at random, as smo.tune does, and return each row's. Labels are spread evenly."""
     examples = Examples(list(groups), list(labels or groups), [], list(groups))
     return smo._deal(examples, smo.SVC() if labels else smo.SVR(), count)
+
+
+def points_of(fitted: Fitted) -> list[dict[int, float]]:
+    """Return the vectors after scaling, each as its values that are not 0, by column."""
+    points: list[Any] = fitted.scaling.points(fitted.vectors, smo._Sparse).points
+    return points
+
+
+def weights_of(fitted: Fitted) -> list[dict[int, float]]:
+    """Return each linear machine's weights on the scaled columns, without the zeros."""
+    return list(map(dict, smo._weight_vectors(fitted.scaling, fitted.vectors, fitted.machines, careful=False)))

@@ -1,0 +1,109 @@
+"""Values as source. Text stays text whatever it holds, and numbers become bytes.
+
+On a board each float is an object, four times the size of its bytes. So a module keeps its numbers
+packed, in short pieces, and unpacks one piece at a time.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from textwrap import indent
+
+from .formula import Matrix
+
+PIECE = 62  # fields, or 31 couples. They unpack to a tuple of 256 bytes, for which a crowded heap still has room.
+LIST_WIDTH = 100  # With its name, a list this long fits a line of 120.
+BYTES_A_LINE = 25  # Each takes up to four characters.
+SHORT_POSITIONS = 2**16  # struct's format "H" holds the numbers below this.
+
+NUMBERS = """
+def _numbers(piece):
+    return unpack("<%d{number}" % (len(piece) // {size}), piece)
+"""
+
+COUPLES = """
+def _couples(pieces):
+    for piece in pieces:
+        numbers = _numbers(piece)
+        for k in range(0, len(numbers), 2):
+            yield numbers[k], numbers[k + 1]
+"""
+
+ENTRIES = """
+def _entries(piece):
+    # Return their count, and a tuple in which all the positions come first, and then a number for each.
+    count = len(piece) // {size}
+    return count, unpack("<%d{position}%d{number}" % (count, count), piece)
+"""
+
+
+def literal(value: object) -> str:
+    """Return a label or a name as source. It is all ASCII, so no character can end the string or be misread."""
+    if isinstance(value, float):
+        return f"float({int(value)})"  # A board reads a whole number exactly, but not always a decimal.
+    return ascii(value)
+
+
+def listed(items: Iterable[str], opening: str = "(", closing: str = ")") -> str:
+    """Return a tuple of these expressions, or a dict of these entries, on one line if they fit."""
+    items = list(items)
+    line = ", ".join(items)
+    if len(items) != 1 and len(line) <= LIST_WIDTH and "\n" not in line:
+        return opening + line + closing
+    return opening + "\n" + indent("".join(f"{item},\n" for item in items), "    ") + closing
+
+
+def bytes_literal(data: bytes) -> str:
+    return "\n".join(repr(data[start : start + BYTES_A_LINE]) for start in range(0, len(data), BYTES_A_LINE))
+
+
+@dataclass
+class Draft:
+    """A module while it is being written."""
+
+    number: str  # struct's format for its floats: "f" or "d"
+    widest: int  # the most positions that a line of any matrix can have
+    constants: dict[str, str] = field(default_factory=dict)
+    functions: list[str] = field(default_factory=list)
+    work: dict[str, str] = field(default_factory=dict)  # the arrays that a call works in
+
+    def add(self, *functions: str) -> None:
+        """Add those of the functions that the module does not have yet."""
+        self.functions += [function for function in functions if function not in self.functions]
+
+    def numbers(self, values: Sequence[float]) -> str:
+        """Return pieces for _numbers to read."""
+        self.add(NUMBERS.format(number=self.number, size=struct.calcsize(f"<{self.number}")))
+        pieces = [values[start : start + PIECE] for start in range(0, len(values), PIECE)]
+        return listed(bytes_literal(struct.pack(f"<{len(piece)}{self.number}", *piece)) for piece in pieces)
+
+    def couples(self, couples: Iterable[Sequence[float]]) -> str:
+        """Return pieces for _couples to read."""
+        pieces = self.numbers([value for couple in couples for value in couple])
+        self.add(COUPLES)
+        return pieces
+
+    def matrix(self, matrix: Matrix) -> str:
+        """Return the lines one after another, each with its constant as if in one more column.
+
+        _entries reads the pieces of a sparse matrix, and _numbers those of a dense one.
+        """
+        values = [value for line in matrix.lines for value in (*line.values, line.constant)]
+        if not matrix.sparse:
+            return self.numbers(values)
+        positions = [position for line in matrix.lines for position in (*line.positions, matrix.width)]
+        return self.entries(positions, values)
+
+    def entries(self, positions: list[int], values: list[float]) -> str:
+        position = "H" if self.widest < SHORT_POSITIONS else "I"
+        size = struct.calcsize(f"<{position}{self.number}")
+        self.add(ENTRIES.format(position=position, number=self.number, size=size))
+        most = PIECE // 2  # An entry is two fields.
+        pieces = []
+        for start in range(0, len(values), most):
+            part = slice(start, start + most)
+            count = len(values[part])
+            pieces.append(struct.pack(f"<{count}{position}{count}{self.number}", *positions[part], *values[part]))
+        return listed(map(bytes_literal, pieces))
