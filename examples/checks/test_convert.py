@@ -1,4 +1,4 @@
-"""Models from LIBSVM and scikit-learn, and ours inside scikit-learn."""
+"""Models from LIBSVM and scikit-learn."""
 
 import random
 from pathlib import Path
@@ -25,6 +25,7 @@ def test_a_libsvm_model_converts_or_says_what_is_wrong():
         ("nr_sv 1 1", "nr_sv 1 2", "nr_sv"),
         ("linear", "rbf\ngamma 0", "gamma=0"),
         ("-0.5", "x", "line 10"),
+        (LIBSVM_MODEL, "heart.model", "not the text of a LIBSVM model"),
     ]:
         with pytest.raises(ValueError, match=message):
             from_libsvm(LIBSVM_MODEL.replace(old, new))
@@ -118,6 +119,45 @@ def test_a_range_file_lets_a_libsvm_model_take_unscaled_rows(run):
     assert answers("m", "raw", "--range", "x") == answers("ours", "raw") == approx(expected)
     assert answers("m", "raw", "--range", "y") == approx([20 + 10 * value for value in expected])
     assert "LIBSVM's, and this is not one" in run("predict", "ours", "raw", "--range", "x", status=1)[1]
+
+
+def test_data_counted_from_0_converts_once_the_range_file_has_the_line_that_svm_scale_leaves_out():
+    model = REGRESSION.replace(" 1:", " 0:")
+    ranges = RANGES.replace("1 2 4\n", "")
+    with pytest.raises(ValueError, match='svm-scale scales but never writes.* "0 LEAST GREATEST" at the end'):
+        from_libsvm(model, ranges)
+    expected = from_libsvm(model).predict([{0: -1, 4: 1, 5: -1}, {4: -1}])
+    assert from_libsvm(model, ranges + "0 2 4\n").predict([{0: 2, 4: 7, 5: 1}, {0: 3, 4: -1, 5: 2}]) == approx(expected)
+
+
+@pytest.mark.parametrize("options", ["-s 2 -b 1", "-s 3 -b 1"])
+def test_only_a_classifier_gets_probabilities_though_others_convert_with_b_1(options, tmp_path):
+    libsvm = pytest.importorskip("libsvm.svmutil")
+    r = random.Random(0)
+    X = [{1: r.gauss(0, 1)} for _ in range(100)]
+    y = [row[1] for row in X]
+    libsvm.svm_save_model(str(tmp_path / "m"), libsvm.svm_train(y, X, options + " -q"))
+    ours = from_libsvm((tmp_path / "m").read_text())
+    asked = [{1: 0.1}, {1: 3.0}]
+    theirs = libsvm.svm_load_model(str(tmp_path / "m"))
+    assert ours.predict(asked) == approx(libsvm.svm_predict([0, 0], asked, theirs, "-q")[0])
+    with pytest.raises(ValueError, match="only a classifier gives probabilities"):
+        with_probabilities(ours)
+
+
+def test_probabilities_are_saved_and_leave_the_first_model_as_it_was():
+    plain = from_libsvm(LIBSVM_MODEL.replace("nr_sv", "probA -1\nprobB -1\nnr_sv"))
+    before = plain.dumps()
+    loaded = smo.loads(with_probabilities(plain).dumps())
+    assert loaded.predict_proba([{1: 3}]) == [approx([0.5, 0.5])]
+    assert plain.dumps() == before
+    with pytest.raises(ValueError, match="not trained with"):
+        with_probabilities(from_libsvm(LIBSVM_MODEL))
+
+
+def test_a_model_that_has_probabilities_keeps_them():
+    model = smo.SVC(probability=True).fit([[0], [1], [3], [4]], [0, 0, 1, 1])
+    assert with_probabilities(model).dumps() == model.dumps()
 
 
 def test_from_python_an_index_that_the_range_file_lacks_is_refused():
@@ -238,6 +278,11 @@ def test_what_cannot_be_reproduced_is_refused_by_name(sk):
         (sk.svm.SVC(), "not fitted"),
         (sk.svm.SVC().fit(X + [[2, 2]], y + [2], sample_weight=[0, 1, 1]), "zero weight"),
         (sk.svm.LinearSVC(), "not fitted"),
+        (sk.model_selection.GridSearchCV(sk.svm.SVC(), {}), "GridSearchCV that is not fitted, or has refit=False"),
+        (
+            sk.pipeline.make_pipeline(sk.preprocessing.StandardScaler(), sk.svm.SVC().fit(X, y)),
+            "Scaler that is not fit",
+        ),
         (sk.svm.SVC(gamma=0).fit(X, y), "gamma=0"),
         (sk.decomposition.PCA(1).fit(X), "cannot convert PCA"),
         (sk.svm.SVC(kernel="precomputed").fit(X, y), "precomputed"),
@@ -248,58 +293,19 @@ def test_what_cannot_be_reproduced_is_refused_by_name(sk):
             from_sklearn(fitted)
 
 
-@pytest.mark.parametrize("scoring", ["f1", "neg_log_loss", "roc_auc"])
-def test_the_adapter_gives_scikit_learns_scorers_what_they_need(sk, scoring):
-    from smo_tools.sklearn_adapter import Classifier
+@pytest.mark.parametrize("scaled", [False, True])
+def test_a_calibrated_classifier_is_refused_with_a_cure_that_works(sk, scaled):
+    from sklearn.calibration import CalibratedClassifierCV
 
-    X, y = sk.datasets.load_breast_cancer(return_X_y=True)
-    pipeline = sk.pipeline.make_pipeline(sk.preprocessing.StandardScaler(), Classifier(smo.SVC(probability=True)))
-    search = sk.model_selection.GridSearchCV(pipeline, {"classifier__model__C": [1e-5, 1]}, scoring=scoring, cv=3)
-    scores = search.fit(X[::2], y[::2]).cv_results_["mean_test_score"]
-    assert scores[0] < scores[1] and scores[1] > (-0.2 if scoring == "neg_log_loss" else 0.95)
-
-
-def test_the_adapter_takes_a_sparse_matrix(sk):
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from smo_tools.sklearn_adapter import Classifier
-
-    pipeline = sk.pipeline.make_pipeline(TfidfVectorizer(), Classifier(smo.SVC(kernel="linear")))
-    assert pipeline.fit(["free money", "lunch today"], ["spam", "ham"]).predict(["money"]).tolist() == ["spam"]
+    X, y = sk.datasets.load_iris(return_X_y=True)
+    scalers = [sk.preprocessing.StandardScaler()] if scaled else []
+    calibrated = CalibratedClassifierCV(sk.svm.SVC(break_ties=True), ensemble=False)
+    with pytest.raises(ValueError, match=r"convert the estimator inside, calibrated_classifiers_\[0\]") as refusal:
+        from_sklearn(sk.pipeline.make_pipeline(*scalers, calibrated).fit(X, y))
+    assert ("same scalers" in str(refusal.value)) == scaled
+    assert_converts(sk.pipeline.make_pipeline(*scalers, calibrated.calibrated_classifiers_[0].estimator), X, X, 1e-9)
 
 
-@pytest.mark.parametrize("weights", [None, [0, 1, 1]])
-def test_the_adapter_counts_empty_columns_and_mixes_sparse_with_dense(sk, weights):
-    from scipy.sparse import csr_matrix
-    from smo_tools.sklearn_adapter import Classifier
-
-    dense = [[1, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0]]
-    asked = [[1, 0, 0, 2], [0, 1, 0, 0]]
-    expected = smo.SVC(gamma=0.25).fit(dense, [0, 0, 1], weights).decision_function(asked)
-    for X in dense, csr_matrix(dense):
-        model = Classifier(smo.SVC(gamma="auto")).fit(X, [0, 0, 1], weights)
-        assert (model.n_features_in_, model.model_.gamma_) == (4, 0.25)
-        assert model.decision_function(asked) == approx(expected)
-        assert model.decision_function(csr_matrix(asked)) == approx(expected)
-        with pytest.raises(ValueError, match="3 features"):
-            model.predict(csr_matrix([[1, 0, 0]]))
-
-
-def test_the_adapters_coef_serves_feature_selection(sk):
-    from scipy.sparse import csr_matrix
-    from sklearn.feature_selection import RFE
-    from smo_tools.sklearn_adapter import Classifier
-
-    dense = [[0, 1, 0], [0, 3, 0]]
-    for X in dense, csr_matrix(dense):
-        model = Classifier(smo.SVC(kernel="linear"))
-        assert model.fit(X, [0, 1]).coef_.tolist() == [approx([0, 1, 0])]
-        assert RFE(model, n_features_to_select=1).fit(X, [0, 1]).support_.tolist() == [False, True, False]
-    assert not hasattr(Classifier(smo.SVC()).fit(dense, [0, 1]), "coef_")
-
-
-def test_the_adapter_serves_regression_and_novelty(sk):
-    from smo_tools.sklearn_adapter import Detector, Regressor
-
-    X, y = sk.datasets.load_diabetes(return_X_y=True)
-    assert sk.model_selection.cross_val_score(Regressor(smo.SVR(scale=True)), X, y, cv=2).min() > 0.3
-    assert 0 < (Detector(smo.OneClassSVM(nu=0.1)).fit_predict(X) == -1).mean() <= 0.1
+def test_a_model_from_scikit_learn_says_why_it_has_no_probabilities(sk):
+    with pytest.raises(ValueError, match="came from scikit-learn"):
+        with_probabilities(from_sklearn(sk.svm.SVC().fit([[0], [1]], [0, 1])))

@@ -17,7 +17,7 @@ from typing import Any, Dict
 
 import smo
 
-from .core import Model
+from .core import Machine, Model, fitted_of, remade, with_parameters
 from .readers import libsvm_model
 from .readers.libsvm_model import Ranges, Scaling
 from .readers.problems import listing
@@ -33,6 +33,7 @@ SKLEARN_TYPES = {
     "LinearSVR": "SVR",
     "OneClassSVM": "OneClassSVM",
 }
+SCALERS = ["StandardScaler", "MinMaxScaler"]
 LIBSVM_TYPES = {"c_svc": "SVC", "nu_svc": "SVC", "epsilon_svr": "SVR", "nu_svr": "SVR", "one_class": "OneClassSVM"}
 KERNELS = {"linear": "linear", "polynomial": "poly", "rbf": "rbf", "sigmoid": "sigmoid"}  # LIBSVM's names, and ours
 UNSHARED = {"verbose", "probability", "random_state"}  # Parameters of both that say nothing about the converted model.
@@ -127,6 +128,12 @@ def from_sklearn(fitted: Any) -> Model:
     """
     *scalers, svm = steps(fitted) or [fitted]
     name = class_name(svm)
+    if name == "CalibratedClassifierCV":
+        raise ValueError(
+            "cannot convert a CalibratedClassifierCV, whose labels come from a calibration that smo does not have;"
+            " fit it with ensemble=False, and convert the estimator inside, calibrated_classifiers_[0].estimator"
+            + (", in a Pipeline after the same scalers" if scalers else "")
+        )
     if name not in SKLEARN_TYPES:
         raise ValueError(f"cannot convert {name}; it must be one of {', '.join(SKLEARN_TYPES)}")
     if not hasattr(svm, "intercept_"):
@@ -229,6 +236,8 @@ def steps(fitted: Any) -> list[Any]:
     """Return what a row passes through, with searches and pipelines unwrapped."""
     if hasattr(fitted, "best_estimator_"):
         return steps(fitted.best_estimator_)
+    if class_name(fitted).endswith("SearchCV"):
+        raise ValueError(f"cannot convert a {class_name(fitted)} that is not fitted, or has refit=False")
     if class_name(fitted) == "Pipeline":
         return [inner for _, step in fitted.steps if step not in (None, "passthrough") for inner in steps(step)]
     return [fitted]
@@ -242,6 +251,8 @@ def scaling(scalers: list[Any], width: int) -> tuple[Any, Any]:
     divisor = numpy.ones(width)
     for scaler in scalers:
         name = class_name(scaler)
+        if name in SCALERS and not hasattr(scaler, "scale_"):
+            raise ValueError(f"cannot convert a {name} that is not fitted")
         if name == "StandardScaler":
             centre = scaler.mean_ if scaler.with_mean else 0.0
             unit = scaler.scale_ if scaler.with_std else 1.0
@@ -294,6 +305,11 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
 def apply_ranges(fields: Fields, ranges: Ranges, indexes: set[int]) -> dict[int, Scaling]:
     """Change a model's fields to suit its range file, and return each feature's scaling."""
     strange = sorted(indexes.difference(ranges.features))
+    if strange == [0]:
+        raise ValueError(
+            "the model has the index 0, which svm-scale scales but never writes to a range file; add the line"
+            ' "0 LEAST GREATEST" at the end of that file, with that feature\'s least and greatest in the training data'
+        )
     if strange:
         raise ValueError(f"the range file is not this model's: it lacks the index {listing(strange)}")
     fields["parameters"]["scale"] = True
@@ -328,11 +344,19 @@ def indexed(vectors: list[dict[int, float]], scalings: dict[int, Scaling]) -> Fi
 
 def with_probabilities(model: Model) -> Model:
     """Return a converted LIBSVM classifier as svm-predict -b 1 runs it: its label is the most probable class."""
-    sigmoids = origin_of(model).get("sigmoids")
-    if not sigmoids:
+    fitted = fitted_of(model, "give probabilities to")
+    origin = origin_of(model)
+    if not isinstance(model, smo.SVC):
+        raise ValueError(
+            f"only a classifier gives probabilities, and this is of the type {type(model).__name__};"
+            " what LIBSVM's -b 1 adds to a regression or a one-class model is not converted"
+        )
+    if all(machine.sigmoid for machine in fitted.machines):
+        return remade(model)
+    if origin.get("library") == "scikit-learn":
+        raise ValueError("the model came from scikit-learn, whose probabilities are not converted")
+    if "sigmoids" not in origin:
         raise ValueError("the model was not trained with --probability, or with LIBSVM's -b 1")
-    document = json.loads(model.dumps())
-    document["parameters"]["probability"] = True
-    for fields, sigmoid in zip(document["machines"], sigmoids):
-        fields["sigmoid"] = sigmoid
-    return smo.loads(json.dumps(document))
+    pairs = zip(fitted.machines, origin["sigmoids"])
+    calibrated = [Machine(old.terms, old.bias, list(sigmoid), old.w) for old, sigmoid in pairs]
+    return with_parameters(remade(model, machines=calibrated), probability=True)

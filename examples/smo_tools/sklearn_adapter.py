@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin, RegressorMixin, clone
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 
 def dict_rows(X: Any) -> list[dict[int, float]]:
@@ -25,6 +26,11 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
 
     def __init__(self, model: Any) -> None:
         self.model = model
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Adapter:
         model = clone(self.model)
@@ -41,7 +47,12 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Any:
-        return np.array(self.model_.predict(self.rows(X)))
+        return self.ask("predict", X)
+
+    def ask(self, method: str, X: Any) -> Any:
+        """Return what one of the fitted model's methods gives for X, as an array."""
+        check_is_fitted(self)
+        return np.array(getattr(self.model_, method)(self.rows(X)))
 
     def rows(self, X: Any) -> Any:
         """Return X in the form that the model was fitted on."""
@@ -85,7 +96,15 @@ class Detector(OutlierMixin, Adapter):  # type: ignore[misc]
     """Wraps an smo.OneClassSVM."""
 
     def decision_function(self, X: Any) -> Any:
-        return np.array(self.model_.decision_function(self.rows(X)))
+        return self.ask("decision_function", X)
+
+    def score_samples(self, X: Any) -> Any:
+        """Return the scores without the bias, as scikit-learn's OneClassSVM does."""
+        return self.decision_function(X) + self.offset_
+
+    @property
+    def offset_(self) -> Any:
+        return -self.intercept_
 
 
 class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
@@ -99,4 +118,4 @@ class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
 
     @available_if(lambda self: self.model.probability)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
-        return np.array(self.model_.predict_proba(self.rows(X)))
+        return self.ask("predict_proba", X)

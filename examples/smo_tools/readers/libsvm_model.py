@@ -82,6 +82,8 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> LibsvmModel:
+    if not recognises(text):
+        raise ValueError('this is not the text of a LIBSVM model, which begins with "svm_type"')
     lines = words_by_line(text)
     divide = next((line for line, words in lines.items() if words == ["SV"]), None)
     if divide is None or not text.endswith("\n"):
