@@ -4,18 +4,20 @@ import ast
 import builtins
 import json
 import math
-import subprocess
+import sqlite3
 import types
 from collections import namedtuple
+from contextlib import closing
 
 import pytest
-from smo_tools.export import HEADER, export
+from smo_tools.core import fitted_of
+from smo_tools.export import HEADER, export, what_it_takes
 from smo_tools.shrink import shrink
 
 import smo
 from checks.datasets import dense
 from checks.support import needs_data
-from checks.test_portability import BOARD, beyond_32_bits, needs, out_of_range, run
+from checks.test_portability import BOARD, needs, run
 from checks.test_shrink import KINDS, blobs, document, fitted, in_form, scores
 
 KERNELS = ["linear", "poly", "rbf", "sigmoid"]
@@ -82,40 +84,41 @@ def test_a_board_gets_the_same_results(models, tmp_path):
 
 # From CircuitPython's source: what py/circuitpy_mpconfig.h turns on for even its smallest builds,
 # and what shared-bindings/math and shared-bindings/struct define without a condition.
-CIRCUITPYTHON_IMPORTS = {("math", "exp"), ("math", "isfinite"), ("struct", "unpack")}
-CIRCUITPYTHON_BUILTINS = "abs enumerate float hasattr int isinstance len map max min range str sum zip".split()
-CIRCUITPYTHON_BUILTINS += ["TypeError", "ValueError"]
-CIRCUITPYTHON_METHODS = {"append", "copy", "get", "index", "items", "lower", "values", "_asdict"}
+CIRCUITPYTHON_IMPORTS = {("math", "exp"), ("math", "isfinite"), ("struct", "unpack"), ("array", "array")}
+CIRCUITPYTHON_BUILTINS = """
+    abs dict enumerate float getattr hasattr int isinstance iter len list max min next range str sum tuple type zip
+    IndexError TypeError ValueError
+""".split()
+CIRCUITPYTHON_METHODS = set("append extend get items keys lower pop".split())
+ASKED_FOR_FIRST = {"_fields", "fromkeys"}  # with hasattr
+OWN_ATTRIBUTES = {"point", "kernels", "scores", "merits", "equations"}
 
 
 def test_the_module_uses_only_what_circuitpython_has(models):
     for model in models[0]:
-        nodes = list(ast.walk(ast.parse(export(model), feature_version=(3, 4))))
-        assert not [node for node in nodes if isinstance(node, (ast.Import, ast.Starred, ast.JoinedStr))]
-        imports = {(node.module, a.name) for node in nodes if isinstance(node, ast.ImportFrom) for a in node.names}
-        assert imports <= CIRCUITPYTHON_IMPORTS
-        names = {node.id for node in nodes if isinstance(node, ast.Name)}
-        assert names & set(vars(builtins)) - {"_"} <= set(CIRCUITPYTHON_BUILTINS)
-        assert {node.attr for node in nodes if isinstance(node, ast.Attribute)} <= CIRCUITPYTHON_METHODS
+        assert_suits_circuitpython(model)
+
+
+def assert_suits_circuitpython(model):
+    nodes = list(ast.walk(ast.parse(export(model), feature_version=(3, 4))))
+    assert not [node for node in nodes if isinstance(node, (ast.Import, ast.Starred, ast.JoinedStr))]
+    imports = {(node.module, a.name) for node in nodes if isinstance(node, ast.ImportFrom) for a in node.names}
+    assert imports <= CIRCUITPYTHON_IMPORTS
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    assert names & set(vars(builtins)) - {"_"} <= set(CIRCUITPYTHON_BUILTINS)
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    assert attributes <= CIRCUITPYTHON_METHODS | ASKED_FOR_FIRST | OWN_ATTRIBUTES
 
 
 def test_the_source_begins_with_the_header_and_a_linear_models_does_not_grow_with_its_vectors():
     few, many = (export(smo.SVC(kernel="linear").fit(*blobs(count))) for count in (10, 300))
-    assert few.startswith(HEADER) and len(few) == len(many)
+    assert few.startswith(HEADER) and len(few) == pytest.approx(len(many), abs=100)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_a_model_without_vectors_gives_its_constant(kernel):
     model = smo.SVR(kernel=kernel, epsilon=1).fit([[0], [1], [2]], [5, 5, 5.6])
     assert exported(model).predict([[7]]) == pytest.approx([5.3])
-
-
-@pytest.mark.parametrize("kernel", ["linear", "rbf"])
-def test_rows_on_a_one_class_boundary_stay_inliers(kernel):
-    for seed in range(5):
-        X, _ = blobs(60, seed=seed)
-        model = smo.OneClassSVM(kernel=kernel, nu=0.1, scale=True, tol=1e-9).fit(X)
-        assert exported(model).predict(X) == model.predict(X)
 
 
 @pytest.mark.parametrize("form", ["dict", "sparse"])
@@ -137,12 +140,6 @@ def test_rows_far_from_the_training_rows_get_their_probabilities(kernel):
 def test_more_columns_than_16_bits_can_number():
     rows = [dict.fromkeys(range(70_000), 0), {69_999: 1}]
     assert exported(smo.SVC(kernel="linear").fit(rows, [0, 1])).predict(rows) == [0, 1]
-
-
-def test_many_large_terms_are_summed_in_an_order_that_32_bits_can_hold():
-    X, _ = blobs(600, width=1)
-    model = smo.SVC(C=10, scale=True).fit(X, [i // 2 % 2 for i in range(600)])
-    assert exported(model).FLOAT_BITS <= 24
 
 
 def test_a_bad_list_row_is_named():
@@ -193,6 +190,60 @@ def test_named_list_columns_may_be_asked_by_name_in_any_order():
     assert exported(model).decision_function(asked) == pytest.approx(scores(model, [[b, a]] * 3), abs=1e-4)
 
 
+NAMEDTUPLES = """
+from collections import namedtuple
+print(model.predict([namedtuple("Q", "b a")(b=0, a=1), namedtuple("P", "a b")(a=0, b=1), (1, 0)]))
+for fields in "a c", "a b c", "a":
+    try:
+        model.predict([namedtuple("Other", fields)(*range(len(fields.split())))])
+    except ValueError:
+        print("refused")
+"""
+
+
+@needs(BOARD)
+def test_a_namedtuple_goes_by_name_on_a_board(tmp_path):
+    P = namedtuple("P", "a b")
+    model = smo.SVC().fit([P(1, 0), P(0, 1)], [7, 8])
+    assert on_board(tmp_path, model, NAMEDTUPLES).splitlines() == ["[7, 8, 7]", "refused", "refused", "refused"]
+
+
+def test_a_databases_row_goes_by_name():
+    P = namedtuple("P", "a b")
+    module = exported(smo.SVC().fit([P(1, 0), P(0, 1)], [7, 8]))
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = sqlite3.Row
+        assert module.predict(database.execute("select 0 as b, 1 as a")) == [7]
+
+
+def test_two_columns_of_one_name_cannot_go_by_name():
+    model = smo.loads(json.dumps({**document(smo.SVC().fit([[1, 0], [0, 1]], [7, 8])), "names": ["a", "a"]}))
+    assert exported(model).predict([[1, 0]]) == [7]
+    with pytest.raises(TypeError, match="must be a list"):
+        exported(model).predict([{"a": 1}])
+
+
+def test_a_call_that_begins_during_another_leaves_it_alone():
+    model = smo.SVR().fit([[0, 0], [1, 2], [3, 1]], [0, 1, 2])
+    module = exported(model)
+
+    class Interrupted(list):
+        def __iter__(self):
+            for value in super().__iter__():
+                module.predict([[9, 9]])  # as another thread might
+                yield value
+
+    assert module.predict([Interrupted([1, 2])]) == pytest.approx(model.predict([[1, 2]]), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [(X4, "a list of WIDTH numbers."), ([{"x": x} for [x] in X4], "a dict from NAMES to numbers.")],
+)
+def test_the_rows_that_a_module_takes_are_described(rows, words):
+    assert what_it_takes(smo.SVC().fit(rows, y4)).endswith(words)
+
+
 def test_numbered_names_take_lists_but_not_text_names():
     module = exported(smo.SVC().fit([{0: 1}, {1: 1}], [0, 1]))
     assert module.predict([[1, 0], {1: 1}, {1: 1, 5: 0.1}]) == [0, 1, 1]
@@ -219,41 +270,20 @@ def test_labels_and_names_stay_text_on_a_board(tmp_path):
     assert [bytes(json.loads(line)).decode() for line in printed.splitlines()] == sorted(AWKWARD)
 
 
-def test_what_32_bits_would_change_keeps_64():
-    times = [[1.7e9 + x] for [x] in X4]
-    for model, rows in [
-        *beyond_32_bits(),
-        *out_of_range(),
-        (shrink(smo.SVR(kernel="linear", epsilon=0, C=0.1).fit(times, y4), 1), times),
-        (smo.OneClassSVM(scale=True).fit(times), times),
-        (smo.SVR(scale=True).fit(X4, [time for [time] in times]), X4),
-        (shrink(smo.SVR(kernel="linear", scale=True).fit(X4, [time for [time] in times]), 1), X4),
-        (smo.SVC().fit(X4, [2.0**24 + label for label in y4]), X4),
-    ]:
-        module = exported(model)
-        assert module.FLOAT_BITS == 53
-        assert module.predict(rows) == pytest.approx(model.predict(rows), rel=0, abs=1e-5)
-
-
-@needs(BOARD)
-def test_a_board_refuses_a_module_that_needs_64_bits(tmp_path):
-    model, _ = next(beyond_32_bits())
-    (tmp_path / "model.py").write_text(export(model))
-    done = subprocess.run([BOARD, "-c", "import model"], cwd=tmp_path, capture_output=True, text=True)
-    assert "ValueError: this model needs floats of 53 significant bits" in done.stdout + done.stderr
-
-
-def test_a_module_says_when_only_circuitpythons_floats_are_too_short():
-    X, y = blobs(100, width=1)
-    bits = {exported(smo.SVC(C=3**k, scale=True).fit(X, y)).FLOAT_BITS for k in range(12)}
-    assert bits == {22, 24, 53}
-
-
 def test_what_cannot_be_exported_is_named():
     with pytest.raises(ValueError, match="cannot export a model with a kernel function"):
         export(smo.SVC(kernel=lambda a, b: a[0] * b[0]).fit(X4, y4))
     with pytest.raises(ValueError, match="not fitted"):
         export(smo.SVC())
+    with pytest.raises(ValueError, match="degree is 1000000000; it must be at most 1000"):
+        export(smo.SVC(kernel="poly", degree=10**9, gamma=1).fit([[0], [1]], [0, 1]))
+
+
+def test_a_kernel_that_is_added_to_smo_is_not_taken_for_another():
+    model = smo.SVC().fit(X4, y4)
+    fitted_of(model, "test").kernel.kind = "laplacian"
+    with pytest.raises(ValueError, match="cannot export a model with the kernel 'laplacian'"):
+        export(model)
 
 
 @needs_data

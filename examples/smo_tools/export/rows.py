@@ -34,6 +34,18 @@ def _read_list(row, i, point):
     return 0.0
 """
 
+COLUMNS = """
+def _columns():
+    # On a board, fromkeys makes a dict at its full size. One that grows takes twice the room for a moment.
+    columns = dict.fromkeys(NAMES) if hasattr(dict, "fromkeys") else {}
+    for column, name in enumerate(NAMES):
+        columns[name] = column
+    return columns
+
+
+_COLUMNS = _columns()
+"""
+
 READ_DICT = """
 def _category(name, text):
     # A category's column is called "name=text".
@@ -106,7 +118,7 @@ def add_rows(draft: Draft, model: Model) -> Reader:
     if not goes_by_names(schema):
         return Reader("_read_list", kind_of_row(schema))
 
-    draft.constants["_COLUMNS"] = "{name: column for column, name in enumerate(NAMES)}"
+    draft.add(COLUMNS)
     add_dicts(draft, schema)
     otherwise = AS_LIST if schema.takes_lists else NO_LISTS
     draft.add(READ_NAMED.format(names="NAMES", least="len(row)", read_dict="_read_dict", otherwise=otherwise))

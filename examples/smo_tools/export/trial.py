@@ -10,8 +10,10 @@ import math
 import sys
 from array import array
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import repeat, zip_longest
 from operator import add, mul, sub, truediv
+from statistics import median
 
 import smo
 
@@ -28,7 +30,8 @@ TOLERANCES = {CIRCUITPYTHON_BITS: 4e-3, SINGLE_BITS: 1e-3}
 
 SAMPLE = 12  # vectors, each of which gives two probes. Rounding is alike at most rows.
 BETWEEN = 0.382  # A probe lies this far towards the next vector. Not a half, which would keep whole numbers exact.
-BULK = 2 / 3  # About this share of normal values lies within a standard deviation of their mean.
+REACH = 1.0  # Where the rows' spread is unknown, a column is taken to vary by no more than one of its own units.
+BULK = 2 / 3  # This share of normal values spans two standard deviations.
 MOST_STEPS = 2_000_000  # They take about half a second, so a large model is tried at fewer probes,
 FEWEST_PROBES = 4  # but at no fewer than these.
 LIST_STEPS = 15  # Rounding a list takes as long as this many steps, however short it is.
@@ -79,16 +82,31 @@ def steps_in(formula: Formula, rows: list[Floats]) -> int:
 
 
 def probes(fitted: Fitted) -> list[Floats]:
-    """Return some of the model's vectors, each followed by a row that lies between it and the next."""
+    """Return some of the model's vectors, with a row between each and the next."""
     stride = math.ceil(len(fitted.vectors) / SAMPLE) or 1
     vectors = [dense(vector, fitted.schema.width) for vector in fitted.vectors[::stride]]
+    centre = fitted.scaling.shift
+    if has_only_weights(fitted) and not isinstance(fitted.settings, smo.SVC):
+        # One outlier may have put its vector any distance away, and there is no margin to go by.
+        vectors = [list(map(drawn_in, centre, vector)) for vector in vectors]
     if len(vectors) < 2:
-        vectors.append(fitted.scaling.shift)
+        vectors.append(centre)
 
-    rows = []
-    for vector, following in zip(vectors, vectors[1:] + vectors[:1]):
-        rows += [vector, [a + BETWEEN * (b - a) for a, b in zip(vector, following)]]
+    vectors.sort(key=partial(math.dist, centre), reverse=True)  # At the end of the line, an outlier has one neighbour.
+
+    rows = vectors[:1]
+    for before, vector in zip(vectors, vectors[1:]):
+        rows += [[a + BETWEEN * (b - a) for a, b in zip(before, vector)], vector]
     return rows
+
+
+def has_only_weights(fitted: Fitted) -> bool:
+    """Say whether a model is linear, and shrunk or from LIBLINEAR. Its vectors are then not like rows."""
+    return fitted.kernel.kind == "linear" and fitted.support is None
+
+
+def drawn_in(centre: float, value: float) -> float:
+    return min(max(value, centre - REACH), centre + REACH)
 
 
 def dense(vector: Floats | dict[int, float], width: int) -> Floats:
@@ -107,28 +125,23 @@ def exact_scores(fitted: Fitted, row: Floats) -> list[float]:
 
 def sizes(fitted: Fitted, machine: Line, scores: Floats) -> list[float]:
     """Return what to measure the error in each of one machine's scores against."""
-    # A linear model that was shrunk, or came from LIBLINEAR, has only its weights for vectors.
-    # How far the scores spread at those says nothing of how far they spread at rows.
-    only_weights = fitted.kernel.kind == "linear" and fitted.support is None
-
-    if isinstance(fitted.settings, smo.SVC):
-        margin = 1.0 if only_weights else min(moments(scores)[1] or abs(scores[0]), 1.0)
-        # A score beyond the margin can spare more, unless it is there only because of a large bias.
-        return [max(margin, min(abs(score), abs(score - machine.constant))) for score in scores]
-
-    usual = spread(scores) or abs(scores[0])
-    if only_weights:  # So assume that rows may differ by as little as 1 in each column.
-        divisor = fitted.scaling.divisor
-        slopes = [weight / divisor[column] for column, weight in zip(machine.positions, machine.values)]
-        usual = min(usual, math.hypot(*slopes) or usual)
-    return [usual] * len(scores)
+    if not isinstance(fitted.settings, smo.SVC):
+        usual = spread(scores) or abs(scores[0])
+        middle = median(scores)
+        return [max(usual, abs(score - middle)) for score in scores]  # An outlier's own score can spare more.
+    _, deviation = moments(scores)
+    margin = 1.0 if has_only_weights(fitted) else min(deviation or abs(scores[0]), 1.0)
+    # A score beyond the margin can spare more, unless it is there only because of a large bias.
+    return [max(margin, min(abs(score), abs(score - machine.constant))) for score in scores]
 
 
 def spread(scores: Floats) -> float:
-    """Return a standard deviation that outliers cannot inflate: half the narrowest range that holds the bulk."""
+    """Return the scores' standard deviation or, if outliers inflate that, the narrowest range that holds the bulk."""
+    _, deviation = moments(scores)
     ordered = sorted(scores)
     count = math.ceil(BULK * len(ordered))
-    return min(high - low for low, high in zip(ordered, ordered[count - 1 :])) / 2
+    narrowest = min(high - low for low, high in zip(ordered, ordered[count - 1 :]))
+    return min(deviation, narrowest) or deviation
 
 
 # A board's arithmetic
