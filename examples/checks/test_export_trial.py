@@ -99,7 +99,7 @@ def with_outlier(level, distance):
 
 
 @pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize(("level", "distance", "bits"), [(1e6, 1e4, 53), (1e6, 1e6, 53), (1, 1e4, 22)])
+@pytest.mark.parametrize(("level", "distance", "bits"), [(1e6, 1e3, 53), (1e6, 1e6, 53), (1, 1e4, 22)])
 def test_an_outlier_gives_a_shrunk_regression_no_other_verdict(level, bits, distance, scale):
     model = smo.SVR(kernel="linear", epsilon=0.01, scale=scale).fit(*with_outlier(level, distance))
     assert exported(model).FLOAT_BITS == exported(shrink(model, 1)).FLOAT_BITS == bits

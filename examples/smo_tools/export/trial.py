@@ -139,7 +139,7 @@ def spread(scores: Floats) -> float:
     """Return the scores' standard deviation or, if outliers inflate that, the narrowest range that holds the bulk."""
     _, deviation = moments(scores)
     ordered = sorted(scores)
-    count = math.ceil(BULK * len(ordered))
+    count = round(BULK * len(ordered))
     narrowest = min(high - low for low, high in zip(ordered, ordered[count - 1 :]))
     return min(deviation, narrowest) or deviation
 
