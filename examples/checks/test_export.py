@@ -86,10 +86,12 @@ def test_a_board_gets_the_same_results(models, tmp_path):
 # and what shared-bindings/math and shared-bindings/struct define without a condition.
 CIRCUITPYTHON_IMPORTS = {("math", "exp"), ("math", "isfinite"), ("struct", "unpack"), ("array", "array")}
 CIRCUITPYTHON_BUILTINS = """
-    abs dict enumerate float getattr hasattr int isinstance iter len list max min next range str sum tuple type zip
+    abs any dict enumerate float getattr hasattr int isinstance iter len list map max min next range set str sum
+    tuple type zip
     IndexError TypeError ValueError
 """.split()
-CIRCUITPYTHON_METHODS = set("append extend get items keys lower pop".split())
+CIRCUITPYTHON_METHODS = set("add append extend get items keys pop".split())
+CIRCUITPYTHON_METHODS |= set("join lower lstrip replace rstrip split startswith strip".split())
 ASKED_FOR_FIRST = {"_fields", "fromkeys"}  # with hasattr
 OWN_ATTRIBUTES = {"point", "kernels", "scores", "merits", "equations"}
 

@@ -9,6 +9,7 @@ The module runs on CPython, MicroPython and CircuitPython, and holds only the pa
     packing   numbers and text as source
     module    the whole source: its opening, and the sections below
     rows      the section that reads a row
+    records   the section that reads a table's record
     scores    the section that scores it
     answers   the section that turns scores into labels, votes and probabilities
 """

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ..core import Model, Schema, fitted_of
 from .packing import Draft, listed, literal
+from .records import add_records, described, plan_in
 
 CHECKED = """
 def _checked(value, i, column):
@@ -119,8 +120,13 @@ def add_rows(draft: Draft, model: Model) -> Reader:
         return Reader("_read_list", kind_of_row(schema))
 
     draft.add(COLUMNS)
-    add_dicts(draft, schema)
     otherwise = AS_LIST if schema.takes_lists else NO_LISTS
+    plan = plan_in(model)
+    if plan:
+        add_records(draft, plan, schema)
+        draft.add(READ_NAMED.format(names="_TABLE", least="len(_TABLE)", read_dict="_read_record", otherwise=otherwise))
+        return Reader("_read", "a record of the table, as a dict")
+    add_dicts(draft, schema)
     draft.add(READ_NAMED.format(names="NAMES", least="len(row)", read_dict="_read_dict", otherwise=otherwise))
     return Reader("_read", kind_of_row(schema))
 
@@ -157,4 +163,6 @@ def kind_of_row(schema: Schema) -> str:
 
 def what_it_takes(model: Model) -> str:
     """Say what rows the model's module takes."""
-    return f"Each row for the module is {kind_of_row(fitted_of(model, 'export').schema)}."
+    schema = fitted_of(model, "export").schema
+    plan = plan_in(model)
+    return described(plan) if plan else f"Each row for the module is {kind_of_row(schema)}."
