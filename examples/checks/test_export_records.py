@@ -205,6 +205,13 @@ def test_a_key_of_the_users_own_is_not_taken_for_a_plan():
     assert exported(model).predict([{"x": 1}]) == [1]
 
 
+def test_a_plan_that_is_another_models_is_refused(table):
+    model = smo.SVC().fit([{"x": 0}, {"x": 1}], [0, 1])
+    model.metadata = table.model.metadata
+    with pytest.raises(ValueError, match="the table in its metadata has no feature 'x'"):
+        exported(model)
+
+
 def test_a_tables_text_stays_text():
     awkward = ['"""', "x'); raise SystemExit('", "\\", "{steps} %s"]
     rows = [{**dict.fromkeys(awkward, value), "y": k} for k, value in enumerate(awkward)] * 3

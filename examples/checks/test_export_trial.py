@@ -1,13 +1,14 @@
 """export packs a model in 32 bits only if a board's floats keep its scores."""
 
 import ast
+import json
 import random
 import subprocess
 from array import array
 
 import pytest
 from smo_tools.convert import from_sklearn
-from smo_tools.core import fitted_of
+from smo_tools.core import Machine, fitted_of, remade
 from smo_tools.export import export, trial
 from smo_tools.export.formula import formula_of
 from smo_tools.shrink import shrink
@@ -15,7 +16,7 @@ from smo_tools.shrink import shrink
 import smo
 from checks.test_export import KERNELS, X4, exported, on_board, y4
 from checks.test_portability import BOARD, beyond_32_bits, needs, out_of_range
-from checks.test_shrink import blobs, in_form
+from checks.test_shrink import blobs, document, in_form
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
@@ -105,9 +106,20 @@ def test_an_outlier_gives_a_shrunk_regression_no_other_verdict(level, bits, dist
     assert exported(model).FLOAT_BITS == exported(shrink(model, 1)).FLOAT_BITS == bits
 
 
-def test_an_outlier_among_the_probes_does_not_excuse_the_errors_at_other_rows():
-    X, y = with_outlier(1e6, 1e5)
-    assert exported(smo.SVR(kernel="linear", epsilon=0).fit(X[-10:], y[-10:])).FLOAT_BITS == 53
+@pytest.mark.parametrize(("level", "bits"), [(1e6, 53), (1, 22)])
+def test_an_outlier_among_the_probes_neither_excuses_the_other_rows_nor_condemns_them(level, bits):
+    X = [[0.1], [1.2], [1e6 + 0.3], [2.3]]
+    model = smo.SVR(kernel="linear", epsilon=0).fit(X, [level + 0.1 * x for [x] in X])
+    fitted = fitted_of(model, "test")
+    [machine] = fitted.machines
+    with_every_row = remade(model, vectors=list(map(tuple, X)), machines=[Machine([], machine.bias, w=machine.w)])
+    assert exported(with_every_row).FLOAT_BITS == bits
+
+
+def test_a_number_that_no_score_depends_on_may_need_64_bits():
+    saved = document(smo.SVC(probability=True).fit(X4, y4))
+    saved["machines"][0]["sigmoid"] = [1e50, 0]
+    assert exported(smo.loads(json.dumps(saved))).FLOAT_BITS == 53
 
 
 @pytest.mark.parametrize("kind", [smo.SVC, smo.SVR, smo.OneClassSVM])

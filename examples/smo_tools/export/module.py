@@ -1,6 +1,6 @@
 """Put a module's source together.
 
-A module uses only what every CircuitPython board has. Its math has no inf or nan, and often no tanh.
+A module uses only what CircuitPython's smallest builds have. Its math has no inf or nan, and often no tanh.
 
 A board never moves an object, and each float is one. Floats that are kept while a loop makes garbage
 end up all over the heap, until no gap is large enough for a list. So a module keeps floats only in

@@ -32,7 +32,7 @@ def _tidy(value):
 
 def _plain_number(text):
     # Return the number that lower-case text spells, or None. float alone would take "1_0", and on a board ".".
-    if text.strip("0123456789+-.e") or "_" in text or not text.split("e")[0].strip("+-."):
+    if text.strip("0123456789+-.e") or not text.split("e")[0].strip("+-."):
         return None
     try:
         return float(text)
@@ -221,7 +221,7 @@ def add_features(draft: Draft, plan: Plan, schema: Schema) -> str:
 def category_entry(encoder: Categories) -> str:
     """Return the source of a column's name, its values by spelling, and those for a gap and a new cell."""
     spellings: dict[object, str] = {}
-    for spelling, value in {**encoder.known, **encoder.as_seen}.items():
+    for spelling, value in [*encoder.known.items(), *encoder.as_seen.items()]:
         if isinstance(spelling, str):
             spellings[unicodedata.normalize("NFD", spelling)] = value  # Some systems write accents apart.
             spellings[spelling] = value
