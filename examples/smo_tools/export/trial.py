@@ -9,11 +9,12 @@ from __future__ import annotations
 import math
 import sys
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from itertools import repeat, zip_longest
 from operator import add, mul, sub, truediv
 from statistics import median
+from typing import Sequence
 
 import smo
 
