@@ -11,13 +11,15 @@ import sys
 from html import escape
 from itertools import product
 from pathlib import Path
-from typing import Tuple
+from typing import Callable, List, Tuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import smo
 
 Edge = Tuple[Tuple[int, int], Tuple[int, int]]  # a corner above the level, and its neighbour below
+Scorer = Callable[[List[List[float]]], List[float]]  # from rows to their scores
+ABREAST = 3  # panels in a row
 SIZE, GAP, TOP, CELLS, REACH = 280, 16, 46, 70, 1.9  # A panel is SIZE pixels wide, and shows -REACH to REACH.
 MODELS = {
     "linear": smo.SVC(kernel="linear", C=10),
@@ -85,34 +87,42 @@ def ring(x: float, y: float) -> str:
     return f'<circle class="support" cx="{x:.1f}" cy="{y:.1f}" r="6.5"/>'
 
 
-def panel(title: str, model: smo.SVC, X: list[list[float]], y: list[int]) -> list[str]:
+def panel(title: str, score: Scorer, support: list[int]) -> list[str]:
+    """Draw the moons, with the boundary and margins of these scores and a ring around each support vector."""
+    X, y = moons()
     grid = [(i, j) for i in range(CELLS + 1) for j in range(CELLS + 1)]
-    rows = [[REACH * (2 * i / CELLS - 1), REACH * (1 - 2 * j / CELLS)] for i, j in grid]
-    scores = dict(zip(grid, model.fit(X, y).decision_function(rows)))
+    scores = dict(zip(grid, score([[REACH * (2 * i / CELLS - 1), REACH * (1 - 2 * j / CELLS)] for i, j in grid])))
     pixels = [(SIZE * (1 + a / REACH) / 2, SIZE * (1 - b / REACH) / 2) for a, b in X]
     boundary, square = outline(scores, 0), f"M0,0H{SIZE}V{SIZE}H0Z"
     return [
         f'<text class="title" y="-10">{escape(title)}</text>',
-        f'<text class="count" x="{SIZE}" y="-10" text-anchor="end">{len(model.support_)} support vectors</text>',
+        f'<text class="count" x="{SIZE}" y="-10" text-anchor="end">{len(support)} support vectors</text>',
         '<g clip-path="url(#panel)" fill-rule="evenodd">',
         f'<path class="region class0" d="{square}{boundary}"/><path class="region class1" d="{boundary}"/>',
         f'<path class="margin" d="{outline(scores, -1)}{outline(scores, 1)}"/><path class="boundary" d="{boundary}"/>',
         *(marker(*pixel, label) for pixel, label in zip(pixels, y)),
-        *(ring(*pixels[i]) for i in model.support_),
+        *(ring(*pixels[i]) for i in support),
         f'</g><path class="frame" d="{square}"/>',
     ]
 
 
-def picture() -> str:
-    (X, y), width, height = moons(), GAP + len(MODELS) * (SIZE + GAP), TOP + SIZE + 44
+def picture(title: str, panels: list[list[str]]) -> str:
+    """Return an SVG of these panels in rows, above a key."""
+    width = GAP + ABREAST * (SIZE + GAP)
+    height = math.ceil(len(panels) / ABREAST) * (TOP + SIZE) + 44
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">',
-        f"<title>The boundaries that three kernels draw between two classes</title><style>{STYLE}</style>",
+        f"<title>{escape(title)}</title><style>{STYLE}</style>",
         f'<clipPath id="panel"><rect width="{SIZE}" height="{SIZE}"/></clipPath>',
         f'<rect class="page" width="{width}" height="{height}" rx="8"/>',
     ]
-    for k, (title, model) in enumerate(MODELS.items()):
-        parts += [f'<g transform="translate({GAP + k * (SIZE + GAP)},{TOP})">', *panel(title, model, X, y), "</g>"]
+    for k, drawing in enumerate(panels):
+        row, column = divmod(k, ABREAST)
+        parts += [
+            f'<g transform="translate({GAP + column * (SIZE + GAP)},{TOP + row * (TOP + SIZE)})">',
+            *drawing,
+            "</g>",
+        ]
     parts += [
         f'<g transform="translate({width / 2 - 330},{height - 21})">',
         f'{marker(0, 0, 0)}{marker(12, 0, 1)}<text x="24" y="4">the two classes</text>',
@@ -123,7 +133,12 @@ def picture() -> str:
     return "\n".join(parts)
 
 
-if __name__ == "__main__":
+def main() -> None:
+    panels = [panel(name, model.fit(*moons()).decision_function, model.support_) for name, model in MODELS.items()]
     output = Path(sys.argv[1] if len(sys.argv) > 1 else "boundary.svg")
-    output.write_text(picture(), encoding="utf-8")
+    output.write_text(picture("The boundaries that three kernels draw between two classes", panels), encoding="utf-8")
     print(f"Wrote {output}")
+
+
+if __name__ == "__main__":
+    main()

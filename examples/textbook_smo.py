@@ -3,7 +3,7 @@
     python3 examples/textbook_smo.py [FILE]
 
 FILE has lines of "x1 x2 label", with labels -1 and 1. Without one, we make up two clouds of points.
-Read this first, and then sections 1 and 2 of smo.py, which do the same with fewer cases.
+Read this first, and then part 1 of smo.py, which does the same with fewer cases.
 """
 
 from __future__ import annotations

@@ -328,12 +328,25 @@ def test_an_export_says_what_rows_it_takes_and_replaces_only_an_export(run):
     run("train", write(TABLE), "m")
     run("export", "m", "module.py")
     err = run("export", "m", "module.py")[1]
-    assert "It runs with a board's 32-bit floats" in err
+    assert "size" in err and "It runs with a board's 32-bit floats" in err
     rows = tables.load("m").rows(dict(zip(TABLE[0], row)) for row in TABLE[1:])
     assert runpy.run_path("module.py")["predict"](rows) == run("predict", "m", "data")[0].split()
     Path("mine.py").write_text("print('mine')\n")
     assert "not an earlier export" in run("export", "m", "mine.py", status=1)[1]
     assert Path("mine.py").read_text() == "print('mine')\n"
+
+
+def test_a_failed_export_leaves_the_earlier_module_whole(run, monkeypatch):
+    def full_disk(_):
+        raise OSError("no space left")
+
+    run("train", write(TABLE), "m")
+    run("export", "m", "module.py")
+    before = Path("module.py").read_text()
+    run("train", "data", "m", "--kernel", "linear")
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert "no space left" in run("export", "m", "module.py", status=1)[1]
+    assert Path("module.py").read_text() == before
 
 
 def test_an_export_that_no_board_can_import_says_so(run):

@@ -33,3 +33,4 @@ def run_export(args: Namespace) -> None:
     source = export.export(model)
     core.write_file(args.module, source)
     note(f"Saved {args.module}. {export.where_it_runs(source)}")
+    note(export.what_it_takes(model))
