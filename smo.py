@@ -26,14 +26,15 @@ All three models take these parameters:
                 "rbf"      exp(-gamma |x - z|**2)
                 "sigmoid"  tanh(gamma x.z + coef0)
                 or a symmetric function of two rows, which may then be any objects.
-                It gets an array's rows as lists, and n_features_in_ is 0 unless scale is on
+                It gets an array's rows as lists. Unless scale is on, the model's n_features_in_ is then 0
     gamma       a number; "scale" is 1 / (features * variance of X); "auto" is 1 / features
     scale       standardise each feature, at fit and at predict. A feature of only 0 and 1 stays
                 as it is. A name that most dict rows lack is only divided by its largest magnitude
-    tol         the largest KKT violation to leave. For SVR and OneClassSVM, whose scores may
-                be far below 1, it is then relative to their size
-    max_iter    pair steps allowed for each machine; -1 is no limit
-    cache_size  megabytes of kernel values, in the cache and the working set together
+    tol         the largest gap to leave, which is how far the model may be from the conditions of the
+                best one. Where an SVR's or a OneClassSVM's scores are below 1, it is relative to their size
+    max_iter    steps allowed for each machine; -1 is no limit. A classifier has one machine for each
+                pair of classes, and the other models have just one
+    cache_size  megabytes of kernel values to keep during a fit
     verbose     True shows progress on standard error. A function gets it instead, as a dict:
                 done and total (machines), steps and gap; from tune, done and total (fits)
 
@@ -204,6 +205,8 @@ def _gap(problem: _Problem) -> float:
     The Karush-Kuhn-Tucker conditions say that at the optimum
 
         alpha = 0  =>  y g >= 1,      0 < alpha < C  =>  y g = 1,      alpha = C  =>  y g <= 1.
+
+    That is, y g >= 1 wherever alpha < C, and y g <= 1 wherever alpha > 0.
 
     Take a multiplier whose beta can rise. If y = +1, then alpha < C, so g >= 1. If y = -1, then
     alpha > 0, so -g <= 1. Both say that g - y, which is E + b, is at least 0. In the same way,
@@ -420,8 +423,11 @@ def _train(problem: _Problem, K: "_Matrix", tol: float = 1e-3) -> "tuple[_Floats
 #     _Model.fit        checks the parameters, and has _read check X and y into _Examples
 #     _Model._fit       makes a _Training, which scales the rows into points and holds the kernel
 #     SVC._machines     poses a problem of part 1 for each pair of classes, as SVR and OneClassSVM pose theirs
-#     _Solver.solve     solves it by running _smo on a few multipliers at a time (part 4)
-#     _Fitted           holds the machines that come back. It scores rows, and is what a file saves
+#     _Solver.solve     solves it a few multipliers at a time (part 4). For each few, _Solver.improve calls
+#                       _smo_with_newton, which is _smo with a short cut for hard problems
+#     _Training.gather  collects the machines that come back into a _Fitted, which is what a file saves
+#
+# predict then goes through _Fitted.apply, which works out each row's kernel values for the model's _answer.
 #
 # These words keep one meaning from here on:
 #
@@ -436,6 +442,7 @@ def _train(problem: _Problem, K: "_Matrix", tol: float = 1e-3) -> "tuple[_Floats
 #     score     what a machine makes of one row: its sum plus the bias
 #     merit     how good a model's predictions are, which the interface calls score as scikit-learn does
 #     weight    a row's importance in training
+#     delicate  said of a fit whose terms cancel so nearly that they must be added up with extra care
 #     w         a linear machine's weight vector, which a file calls its weights
 
 
@@ -821,7 +828,8 @@ class SVC(_Model):
         """With two classes, return a score for each row: zero or more means classes_[1].
 
         With more, return a list for each row: the votes that each class won, plus less than a
-        third of a vote from its summed scores, which settles ties.
+        third of a vote from its summed scores, which settles ties. With probability=True, predict
+        goes by predict_proba instead, and may differ from these.
         """
         fitted = self._require_fit()
         if len(fitted.classes) == 2:
@@ -1043,14 +1051,14 @@ def _r_squared(true: "_Floats", predicted: "_Floats", weights: "_Floats") -> flo
 
 # --- From rows to machines, and from machines to answers ------------------------------------------
 
-_FEWEST_SWEPT = 500  # With fewer multipliers, a look at all their errors costs less than a working set's K.
+_FEWEST_SWEPT = 500  # multipliers, from which a linear problem is solved faster by a _Sweeper
 
 
 class _Training:
     """The examples as points under one kernel: all that a fit's machines, and tune's values of C, can share.
 
-    If it is to be `reused`, it keeps its solvers. Each then goes on from its last solution, unless
-    the start could change the answer.
+    If it is to be `reused`, it keeps its solvers. Each then goes on from its last solution. That
+    is only safe where any start leads to the same answer: with a convex kernel, and no max_iter.
     """
 
     def __init__(self, settings: _Model, examples: "_Examples", reused: bool = False) -> None:
@@ -1075,7 +1083,10 @@ class _Training:
         self.solvers: dict[Sequence[int], _Solver] = {}
 
     def solver(self, strata: "Sequence[int]", copies: int = 1) -> "_Solver":
-        """Return a solver whose multipliers are the rows of these strata, so many times over."""
+        """Return a solver whose multipliers are the rows of these strata, so many times over.
+
+        Its keeper looks after the sums, by way of K or, for the linear kernel, of w. Part 4 has them all.
+        """
         if strata in self.solvers:
             return self.solvers[strata]
         places = [(s, p) for s in strata for p in self.places[s]]
@@ -1162,7 +1173,7 @@ def _machine(problem: _Problem, rows: "list[int]") -> _Machine:
 
 
 class _Fitted:
-    """All that a fit has learned. A fit and a model file both make one, and nothing changes it afterwards."""
+    """All that a fit has learned. A fit and a model file both make one. Once a model has it, it never changes."""
 
     def __init__(
         self,
@@ -1181,6 +1192,7 @@ class _Fitted:
         self.classes = classes
         self.vectors = vectors
         self.machines = machines
+        schema.merges_new_names = kernel.kind in _EUCLIDEAN_KERNELS
         self.points, self.scorers = _for_scoring(scaling, kernel, vectors, machines)
 
         # How the fit went, as far as the maker of this object knows. Scoring needs none of it.
@@ -1291,39 +1303,44 @@ def _deal(examples: "_Examples", settings: _Model, count: int) -> "list[int]":
 def _find_copies(examples: "_Examples") -> "list[int]":
     """Return a group for each row, which it shares with its copies. Left in training, they would vouch for it.
 
-    Not every repeat is a copy. Rows of a few categories repeat by chance, and new rows will repeat
-    them too. So repeats are copies only if mixing up the columns' values would seldom give their row.
+    Not every repeat is a copy. Some rows repeat by nature, and since new rows will repeat them too,
+    holding them all out together would be too harsh. We take two signs of that: the row is very
+    common, or its values are, as in a table of a few categories.
     """
     rows = examples.rows
-    if not examples.schema.width:  # A kernel function's objects count as one column.
+    width = examples.schema.width
+    if not width:  # A kernel function's objects count as one column.
         rows = [(repr(row),) for row in rows]
     keys = [_entries(row) if isinstance(row, dict) else row for row in rows]
-    repeats = [same for same in _positions(keys).values() if len(same) > 1]
+    suspects = [same for same in _positions(keys).values() if 1 < len(same) < sqrt(len(rows))]
+    if suspects and width > 1:  # A lone column's value is just as common as its row, which tells nothing new.
+        expected = _expected_repeats(rows, [rows[same[0]] for same in suspects], width)
+        suspects = [same for same, count in zip(suspects, expected) if count < 1]
     groups = list(range(len(rows)))
-    for same, chance in zip(repeats, _chances(rows, [rows[same[0]] for same in repeats], examples.schema.width or 1)):
-        if chance * len(rows) < 1:
-            for i in same:
-                groups[i] = same[0]
+    for same in suspects:
+        for i in same:
+            groups[i] = same[0]
     return groups
 
 
-def _chances(rows: "list[Any]", wanted: "list[Any]", width: int) -> "Iterator[float]":
-    """Yield the chance of getting each wanted row, if each column's value were taken from any of the rows."""
+def _expected_repeats(rows: "list[Any]", wanted: "list[Any]", width: int) -> "Iterator[float]":
+    """Yield how often each wanted row would turn up among the rows if their columns were independent.
+
+    That is the number of rows times the share that each of its values has in its column. Of 200 rows
+    of two flags that are set half the time, 200 * 1/2 * 1/2 = 50 would have both.
+    """
     counts = {entry: 0 for row in wanted for entry in _entries(row)}
     zeros = [len(rows)] * width
     for row in rows:
-        for entry in _entries(row):
-            zeros[entry[0]] -= 1
-            if entry in counts:
-                counts[entry] += 1
+        for k, value in _entries(row):
+            zeros[k] -= 1
+            if (k, value) in counts:
+                counts[k, value] += 1
     log_zero = [log(max(count, 1) / len(rows)) for count in zeros]
-    log_blank = sum(log_zero)  # From a row of zeros, a sparse row is only a few changes away.
+    log_blank = sum(log_zero)  # Start from a row of zeros, and a sparse row takes only a few changes.
     for row in wanted:
         changes = [log(counts[k, value] / len(rows)) - log_zero[k] for k, value in _entries(row)]
-        chance = exp(log_blank + sum(changes))
-        if width == 1:  # A lone column would explain its own repeats, however few. Count it twice.
-            chance *= chance
-        yield chance
+        yield len(rows) * exp(log_blank + sum(changes))
 
 
 def _entries(row: "Any") -> "tuple[tuple[int, Any], ...]":
@@ -1344,6 +1361,7 @@ _FIXED = 1e12  # the stiffness of a prior that lets nothing move
 _MOST_TRIALS = 200  # A fit of A and B takes about ten; this only bounds the loop.
 _LEAST_PROMISE = 1e-6  # After a step that promises less for each row, the next would change nothing that shows.
 _USUAL_SLOPE = 3.0  # A typical row then has a chance of 95%. Starting there saves half the trials.
+_LEAST_SLOPE = 1e-3  # Where held-out scores tell nothing, the machine's own still settle a tie.
 _MOST_POOLED = 5000  # So many scores settle the shared slope, which is only a guide.
 _LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
 
@@ -1381,10 +1399,12 @@ class _Evidence:
 
 
 def _yardstick(problem: _Problem) -> "tuple[float, float]":
-    """Return the midpoint between the two classes' mean sums in a solved classifier, and their distance from it.
+    """Return a middle and a unit for the sums of a solved classifier.
 
-    Measured from that point in that unit, any machine gives the classes about -1 and +1, so the scores of
-    different machines can be compared. Raw scores cannot: an underfitted machine's all lie near -1.
+    The middle is halfway between the two classes' mean sums. The unit is the root mean square distance
+    from there, with both classes counted alike. Measured so, any machine puts its classes on either
+    side of 0 and about 1 away, and the scores of different machines can be compared. Raw scores
+    cannot: an underfitted machine's all lie near -1.
     """
     means = []
     variances = []
@@ -1399,16 +1419,16 @@ def _yardstick(problem: _Problem) -> "tuple[float, float]":
     half = (means[1] - means[0]) / 2
     if half <= _FEW_DIGITS * (1 + abs(middle)):  # The machine tells nothing, so all its scores come to 0.
         return middle, inf
-    return middle, sqrt(half * half + sum(variances) / 2)  # the root mean square, with both classes counted alike
+    return middle, sqrt(half * half + sum(variances) / 2)
 
 
 def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
     """Yield the A and B of each pair of classes.
 
-    Platt fits them to targets that stop short of 0 and 1 by what the pair's rows can prove. With
-    ten rows a side that is 11 to 1, and a hundred such doubts leave the right class almost nothing.
-    So the pairs share their evidence: the target comes from all their rows, and each pair's A is
-    held near the one slope that suits them all.
+    Platt fits a pair's sigmoid not to 0 and 1, but to (n + 1) / (n + 2) for a class of n rows. With ten
+    rows a class, no duel is then surer than 11 to 1, and a class with a hundred rivals ends with a small
+    probability even where it wins every duel. So our pairs share their evidence: n counts the rows
+    of them all, and each pair's A is held near the one slope that suits them all.
     """
     count = sum([len(pair.scores) for pair in evidence])
     sure = (count + 1) / (count + 2)
@@ -1431,6 +1451,7 @@ def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
         else:  # With no evidence at all, give each class's mean score Platt's target: odds of its rows + 1 to 1.
             A = (log(later + 1) + log(earlier + 1)) / 2
             B = (log(later + 1) - log(earlier + 1)) / 2
+        A = max(A, _LEAST_SLOPE)
         yield [A / pair.unit, B - A * pair.middle / pair.unit]  # for the machine's own scores
 
 
@@ -1553,7 +1574,7 @@ def tune(
             the kernel and the data's units
     folds   how many parts to hold out in turn. Scaling is learned without the held-out part
     groups  a label for each row, such as its patient. Rows that share one are held out together.
-            Without it, copies of a row are, unless they are so common that new rows will repeat them too
+            Without it, copies of a row are, unless it is so common that new rows will repeat it too
     score   score(true, predicted) on all the held-out predictions, higher being better. The default
             is R squared or accuracy, weighted as the model's fit is
     map     pass pool.map to spread the work over processes
@@ -2119,6 +2140,7 @@ class _Schema:
         self.required = required
         self.columns = {name: k for k, name in enumerate(names or ())}
         self.numbered = str not in map(type, self.columns)
+        self.merges_new_names = True  # See some_columns.
         self.takes_lists = form == "list" or names == list(range(width))
 
     def read(self, X: "_Rows") -> "Iterator[_Row]":
@@ -2171,7 +2193,8 @@ class _Schema:
         """Arrange a dict in which an absent name is 0.
 
         Every vector is 0 under a name that training never saw. Such names share one last column, which holds
-        the length of their values, and so adds to the distance from a vector just what they would.
+        the length of their values, and so adds to the Euclidean distance from a vector just what they would.
+        A kernel that measures in another way can take only one of them in a row.
         """
         if self.required is not None:
             self.check_names(row, self.required, number)
@@ -2181,6 +2204,8 @@ class _Schema:
             unknown = {name: value for name, value in row.items() if name not in columns}
             if self.numbered and str in map(type, unknown):  # "1" for 1 is a slip, not a new feature.
                 self.check_names({name: 0.0 for name in unknown if type(name) is str}, [], number)
+            if len(unknown) > 1 and not self.merges_new_names:
+                self.check_names(unknown, [], number)
             entries[self.width] = _length(list(unknown.values()))
         return entries
 
@@ -2729,7 +2754,7 @@ def _precision_cure(fitted: _Fitted, carried: bool) -> str:
 # T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
 
 _NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
-_STEPS_TO_STAY = 16  # For each so many steps that a machine has taken, one more multiplier may stay in the set.
+_STEPS_TO_STAY = 16  # The working set may keep one multiplier for every 16 steps that the machine has taken.
 _AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
 _ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
 _BATCH = 1 / 64  # To reach its total, a start fills this share of the boxes between two looks at the errors.
@@ -2762,11 +2787,13 @@ class _Solver:
 
     def round(self, tol: float, effort: "_Effort") -> None:
         """Pick the worst violators, and solve for them."""
-        violators = self.worst(self.working.room())
-        if self.working.members:  # Otherwise a violator needs a partner, even one that is content.
+        newcomers = self.worst(self.working.room())
+        # Leave out those that meet the KKT conditions with more than tol to spare. An empty working
+        # set takes them all, since a lone violator cannot move without a partner.
+        if self.working.members:
             b = _bias(self.problem)
-            violators = [i for i in violators if _violates(self.problem, i, b, -tol)]
-        self.improve(violators, tol, effort)
+            newcomers = [i for i in newcomers if _violates(self.problem, i, b, slack=-tol)]
+        self.improve(newcomers, tol, effort)
 
     def worst(self, count: int) -> "list[int]":
         """Return those outside the working set that most want to move, half each way."""
@@ -2814,7 +2841,7 @@ class _Solver:
 
     def refresh(self) -> None:
         """Bring the whole error cache up to date."""
-        self.problem.E = [total - t for total, t in zip(self.keeper.sums(), self.problem.targets)]
+        self.problem.E = [own - t for own, t in zip(self.keeper.sums(), self.problem.targets)]
 
     def start(self, problem: _Problem) -> None:
         """Give a new problem multipliers that lie in its boxes, sum to its total, and are near the last problem's.
@@ -2943,7 +2970,7 @@ class _Keeper:
         self.storage = type(cache.strata[0])
         self.points = [cache.strata[s].points[p] for s, p in places]
         self.diagonal = [cache.diagonals[s][p] for s, p in places]  # Kii
-        self.totals = {s: [0.0] * len(cache.diagonals[s]) for s in {s for s, _ in places}}  # the sum at each point
+        self.at_points = {s: [0.0] * len(cache.diagonals[s]) for s in {s for s, _ in places}}  # the sum at each point
 
     def block(self, some: "list[int]", others: "list[int]") -> "_Matrix":
         """Return the part of K where some multipliers meet others."""
@@ -2955,7 +2982,7 @@ class _Keeper:
         wanted = [self.places[j] for j in others]
         block = []
         for s, p in [self.places[i] for i in some]:
-            strips = {t: self.cache.strip(s, p, t) for t in self.totals}
+            strips = {t: self.cache.strip(s, p, t) for t in self.at_points}
             block.append([strips[t][q] for t, q in wanted])
         return block
 
@@ -2965,18 +2992,18 @@ class _Keeper:
         for i, change in changes:
             moved[self.places[i]] = moved.get(self.places[i], 0.0) + change
         strip = self.cache.strip
-        for t in list(self.totals):
+        for t in list(self.at_points):
             multiples = ((change, strip(s, p, t)) for (s, p), change in moved.items())
-            self.totals[t] = _add_multiples(self.totals[t], multiples)
+            self.at_points[t] = _add_multiples(self.at_points[t], multiples)
 
     def sums(self) -> "_Floats":
         """Return the sum at each multiplier's point."""
-        totals = self.totals
-        return [totals[s][p] for s, p in self.places]
+        at_points = self.at_points
+        return [at_points[s][p] for s, p in self.places]
 
     def recompute(self, terms: "_Terms") -> float:
         """Work the sums out afresh from these values of beta, and return their noise."""
-        self.totals = {s: [0.0] * len(totals) for s, totals in self.totals.items()}
+        self.at_points = {s: [0.0] * len(sums) for s, sums in self.at_points.items()}
         self.update(_shuffled(terms, 0))  # Mixed signs keep the running totals small, and so their rounding.
         return _noise(terms, self.diagonal)
 
@@ -2985,15 +3012,19 @@ class _Keeper:
 
 _KERNELS = ["linear", "poly", "rbf", "sigmoid"]
 _DOT_KERNELS = ["linear", "poly", "sigmoid"]  # those that are functions of x.z
+_EUCLIDEAN_KERNELS = _DOT_KERNELS + ["rbf"]  # those that need no more than x.z or |x - z|, which any storage gives
 
 
 class _Kernel:
     """K(x, z), the likeness of two points.
 
-    To add a kernel, put its name in _KERNELS and its formula in `values`. There x, and each z in
-    points.points, is a plain sequence with a number for every column, even if the rows were dicts.
-    (Names that training never saw share the last column; see _Schema.some_columns.) Only the kernels
-    that _storage names get their points in other forms.
+    To add a kernel, put its name in _KERNELS and in the table at the top of this file, and its formula
+    in `values`. There x, and each z in points.points, is a plain sequence with a number for every
+    column, even if the rows were dicts. That is enough for right answers. To do better, look at:
+
+        _GRID_POWERS    the range that tune tries around gamma="scale", which suits a squared distance
+        is_convex       which lets tune go on from its last solution
+        _Model._centres and OneClassSVM's, if the kernel stays the same when all points move together
     """
 
     def __init__(self, settings: _Model, gamma: float) -> None:
@@ -3047,7 +3078,7 @@ _NEAR = 1 / 1024  # A square distance below this share of x.x has lost three dig
 
 def _storage(kind: "str | _Function", filled: float, width: int, polar: bool = True) -> "type[_Points]":
     """Choose the fastest way to store points, of whose columns `filled` are not 0 on average."""
-    if kind != "rbf" and kind not in _DOT_KERNELS:  # Its formula looks into the points itself.
+    if kind not in _EUCLIDEAN_KERNELS:  # Its formula looks into the points itself.
         return _Dense
     if _SPARSE_COST * filled + _SPARSE_OVERHEAD < width:
         return _Sparse
@@ -3065,7 +3096,7 @@ class _Dense:
 
     def __init__(self, points: "list[_Point]") -> None:
         self.points = points
-        self.values = points
+        self.coordinates = points
 
     @staticmethod
     def point(values: "Sequence[float]") -> "_Point":
@@ -3084,7 +3115,7 @@ class _Dense:
 
     def squares(self) -> "_Floats":
         """Return z.z for each point z."""
-        return [_dot(z, z) for z in self.values]
+        return [_dot(z, z) for z in self.coordinates]
 
     def gaussians(self, x: "_Point", gamma: float) -> "_Floats":
         """Return exp(-gamma |x - z|**2) for each point z."""
@@ -3106,11 +3137,11 @@ class _Dense:
 
     def project_one(self, w: "_Floats", j: int) -> float:
         """Return w.z for the point z at position j."""
-        return _dot(self.values[j], w)
+        return _dot(self.coordinates[j], w)
 
     def add_to(self, w: "_Floats", terms: "_Terms") -> "_Floats":
         """Return w + the sum of factor * the point at that position. The list passed as w may be overwritten."""
-        return _add_multiples(w, [(factor, self.values[j]) for j, factor in terms])
+        return _add_multiples(w, [(factor, self.coordinates[j]) for j, factor in terms])
 
 
 class _Polar(_Dense):
@@ -3122,7 +3153,7 @@ class _Polar(_Dense):
 
     def __init__(self, points: "list[_Point]") -> None:
         self.points = points
-        self.values = [values for values, _, _ in points]
+        self.coordinates = [values for values, _, _ in points]
         self.lengths: _Floats = [length for _, length, _ in points]
         self.directions = [direction for _, _, direction in points]
 
@@ -3144,7 +3175,7 @@ class _Sparse:
 
     def __init__(self, points: "list[dict[int, float]]") -> None:
         self.points = points
-        self.values = points
+        self.coordinates = points
         self.index: dict[int, list[tuple[int, float]]] = {}  # These two are filled in when first needed.
         self.known_squares: _Floats = []
 
@@ -3238,7 +3269,7 @@ class _Cache:
         if callable(kernel.kind):
             self.cost = _CALL_COST
         elif isinstance(strata[0], _Dense):
-            self.cost = len(strata[0].values[0])
+            self.cost = len(strata[0].coordinates[0])
         self.budget = budget
         self.reserved = 0.0  # the part of the budget that the working set has taken
         self.size = 0
@@ -3418,6 +3449,8 @@ def _for_scoring(
 
 
 # --- The Newton step ------------------------------------------------------------------------------
+# Once it is known which multipliers end up free, their values solve a set of linear equations. On a hard
+# problem we try that now and then, between pair steps. It changes how soon a fit ends, but not where.
 
 _RIDGE = 256 * _EPS  # This share of Kii outweighs the rounding in the matrix, so that a singular one is solved.
 _CUBED_SHARE = 100  # A Newton step takes as long as visits to about free**2 + free**3 / this many multipliers.
@@ -3748,7 +3781,7 @@ def _careful_sum(points: "_Points", terms: "_Terms", width: int) -> "_Floats":
     """Return w, the sum of coefficient * the point at that position, even where large terms cancel."""
     columns: dict[int, list[tuple[float, float]]] = {}
     for j, beta in terms:
-        for k, value in _entries(points.values[j]):
+        for k, value in _entries(points.coordinates[j]):
             columns.setdefault(k, []).append((beta, value))
     return _spread_out([(k, _careful_dot(*zip(*pairs))) for k, pairs in columns.items()], width)
 

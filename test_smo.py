@@ -407,6 +407,14 @@ def test_a_kernel_that_is_added_in_the_obvious_way_is_right_on_rows_of_mostly_ze
     assert model.decision_function(rows(X)) == approx(twin.decision_function(X), abs=1e-6)
 
 
+def test_an_added_kernel_is_right_or_refuses_where_a_row_has_new_names():
+    model = with_laplacian()["SVC"](kernel="laplacian", gamma=0.5).fit([{"a": 1}, {"b": 1}], [0, 1])
+    near, far = model.decision_function([{"a": 1}, {"a": 1, "p": -3}])
+    assert far == approx(near * math.exp(-1.5))
+    with pytest.raises(ValueError, match="has the name 'p'"):
+        model.predict([{"a": 1, "p": 1, "q": 1}])
+
+
 # Small inputs that break other SVMs ---------------------------------------------------------------
 
 
@@ -1382,11 +1390,23 @@ def test_copies_are_found_among_few_columns_and_among_flags(width, value):
         ([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]),
         ([{"a": 1, "c": 1}, {"a": 1, "d": 1}, {"b": 1, "c": 1}, {"b": 1, "d": 1}], [0, 1, 1, 0]),
         ([[0], [1], [2], [3]], [0, 1, 0, 1]),
+        ([[k] * 9 for k in (1, 2, 3, 4)], [0, 1, 0, 1]),
     ],
 )
 def test_rows_that_repeat_by_chance_are_held_out_one_by_one(X, y):
     model = tune(SVC(C=10, gamma=2, probability=True), X * 50, y * 50, grid={})
     assert model.cv_results_[0][1] == 1 and min(map(max, model.predict_proba(X))) > 0.9
+
+
+def test_many_rows_of_a_few_flags_repeat_by_chance():
+    X = [[i >> k & 1 for k in range(6)] for i in range(640)]
+    assert tune(SVC(C=10, gamma=3), X, [sum(row) % 2 for row in X], grid={}).cv_results_[0][1] == 1
+
+
+def test_where_held_out_scores_tell_nothing_the_machine_settles_the_tie():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    model = SVC(C=100, probability=True).fit(X, y)
+    assert model.predict(X) == y and max(flat(model.predict_proba(X))) < 0.51
 
 
 def test_classes_of_one_row_give_no_confidence():
@@ -1511,7 +1531,7 @@ def test_a_point_that_fails_leaves_nothing_behind_for_the_next(monkeypatch):
     def overflowing(keeper, changes):  # as a real overflow would leave the sums, but only at the smallest C
         update(keeper, changes)
         if any(abs(change) == 0.125 for _, change in changes):
-            keeper.totals = {s: [math.inf] * len(totals) for s, totals in keeper.totals.items()}
+            keeper.at_points = {s: [math.inf] * len(totals) for s, totals in keeper.at_points.items()}
 
     monkeypatch.setattr(smo._Keeper, "update", overflowing)
     results = tune(SVC(), *blobs(), grid={"C": [0.125, 3]}).cv_results_

@@ -4,10 +4,10 @@ python3 examples/cli.py train examples/penguins.csv model.json --target species 
 python3 examples/cli.py predict model.json examples/penguins.csv
 """
 
+import os
 import sys
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 
 from smo_tools.cli import main
 

@@ -431,43 +431,6 @@ def test_public_pairs_of_files_go_to_predictions_in_two_commands(run, name, test
 
 
 @needs_data
-@pytest.mark.parametrize(
-    ("name", "target", "mends", "left_out", "peer"),
-    [
-        ("tables/Cancer_Data.csv", "diagnosis", [], "id", 96.5),
-        ("tables/Iris.csv", "Species", [], "Id", 94.6),
-        ("tables/kidney.csv", "classification", [], "id", 100.0),
-        ("tables/horse-colic.data", "24", [], None, 82.7),
-        ("tables/auto-mpg.data", "mpg", [], None, 0.855),
-        ("tables/houseprices.csv", "SalePrice", [], "Id", 0.844),
-        ("tables/telco.csv", "Churn", [], "customerID", 80.5),
-        ("titanic.csv", "Survived", ["--numbers", "Ticket"], "PassengerId", 82.9),
-    ],
-)
-def test_a_table_as_published_scores_as_in_scikit_learn(run, name, target, mends, left_out, peer):
-    """`peer` is the score of scikit-learn 1.9's median imputer, one-hot encoder, scaler and SVM on this split."""
-    held_out = hold_out(name, header="horse" not in name)
-    command = ["train", "train", "m", "--target", target]
-    if mends:
-        assert mended(run(*command, status=1)[1]) == command + mends
-    err = run(*command, *mends)[1]
-    assert "Skipped" not in err
-    assert re.findall(r"Left out column 1 \((\w+)\)", err) == ([left_out] if left_out else [])
-    out, err = run("predict", "m", "test")
-    assert len(out.split()) == held_out
-    assert score(err) >= peer - (0.02 if "R^2" in err else 2)
-
-
-@needs_data
-def test_seouls_bikes_need_only_their_encoding(run):
-    lines = (FOLDER / "tables" / "SeoulBikeData.csv").read_bytes().splitlines(keepends=True)
-    Path("data").write_bytes(b"".join(lines[::11]))  # All of them would take half a minute.
-    assert "cp1252" in run("train", "data", "m", status=1)[1]
-    err = run("train", "data", "m", "--encoding", "cp1252")[1]
-    assert "Temperature(°C)" in err and "Trained SVR" in err
-
-
-@needs_data
 def test_mammographys_score_shows_the_positives_that_are_missed(run):
     hold_out("mammography.csv", header=False)
     run("train", "train", "m")

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -204,6 +205,28 @@ def test_micropython_works_in_every_heap_from_a_small_one_up(job, runtime, tmp_p
     assert [size for size in sizes if not works(runtime, "-X", f"heapsize={size}K", "-c", code, cwd=tmp_path)] == []
 
 
+@needs("mpy-cross")
+@needs(BOARD)
+def test_a_detector_of_a_hundred_rows_trains_in_a_small_heap(tmp_path):
+    r = random.Random(0)
+    (tmp_path / "rows").write_text("".join(" ".join(str(r.gauss(0, 1)) for _ in range(12)) + "\n" for _ in range(100)))
+    run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
+    code = """import smo
+X = [[float(v) for v in line.split()] for line in open('rows')]
+assert smo.OneClassSVM(scale=True, gamma=0.01).fit(X).predict([[0] * 12, [9] * 12]) == [1, -1]"""
+    sizes = range(320, 513, 8)
+    assert [size for size in sizes if not works(BOARD, "-X", f"heapsize={size}K", "-c", code, cwd=tmp_path)] == []
+
+
+@needs("mpy-cross")
+@needs("micropython")
+def test_importing_takes_little_heap(tmp_path):
+    run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
+    used = int(run("micropython", "-c", "import gc, smo; gc.collect(); print(gc.mem_alloc())", cwd=tmp_path))
+    print(f"importing takes {used} bytes")
+    assert used <= 115 * 1024
+
+
 def test_the_copied_file_works_alone_in_a_package_under_another_name_and_from_a_zip(tmp_path):
     (tmp_path / "tools").mkdir()
     (tmp_path / "tools/__init__.py").touch()
@@ -254,3 +277,55 @@ def test_an_installed_copy_does_the_job_and_is_typed(source, packages, tmp_path)
     run(python, "-m", "pip", "install", f"git+{ROOT.as_uri()}" if source == "git" else next(packages.glob(source)))
     assert run(python, "-I", "-c", "import smo" + JOB, cwd=tmp_path) == "['a', 'b']\n"
     assert_typed(tmp_path, "--python-executable", python)
+    assert_makes_a_module(tmp_path, python.with_name("smo"))
+    assert "train" in run(python, "-I", "-m", "smo_tools", "--help", cwd=tmp_path)
+    (tmp_path / "tools.py").write_text(TOOLS)
+    command = [sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "tools.py"]
+    errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert [line.split(":")[1] for line in errors.splitlines() if ": error:" in line] == ["7"]
+
+
+TOOLS = """import smo
+from smo_tools import convert, export, novelty, nu, shrink, tables
+model: smo.SVC = shrink.shrink(nu.NuSVC(nu=0.2).fit([[0.0], [1.0]], [0, 1]), 1)
+source: str = export.export(tables.load("model.json").model)
+flags: list[int] = novelty.calibrated(smo.OneClassSVM(), [[0.0]]).predict([[1.0]])
+count: int = convert.from_libsvm("").n_features_in_
+wrong: int = export.export(model)
+"""
+
+
+def assert_makes_a_module(folder, *command):
+    """The four commands take the penguins from their CSV file to a module."""
+    shutil.copy(ROOT / "examples/penguins.csv", folder)
+    run(*command, "train", "penguins.csv", "birds.json", "--target", "species", "--folds", "3", cwd=folder)
+    assert run(*command, "predict", "birds.json", "penguins.csv", cwd=folder).split()[-1] == "Chinstrap"
+    run(*command, "shrink", "birds.json", "small.json", "--vectors", "10", cwd=folder)
+    run(*command, "export", "small.json", "birds.py", cwd=folder)
+    code = "import birds, csv; print(birds.predict(csv.DictReader(open('penguins.csv')))[-1])"
+    assert run(sys.executable, "-S", "-E", "-c", code, cwd=folder) == "Chinstrap\n"
+
+
+@pytest.mark.parametrize(
+    "python", [sys.executable, pytest.param("python3.8", marks=needs("python3.8"))], ids=["host", "3.8"]
+)
+def test_a_clone_does_the_same_with_nothing_installed(python, tmp_path):
+    assert_makes_a_module(tmp_path, python, "-S", "-E", ROOT / "examples/cli.py")
+    run(python, "-S", "-E", ROOT / "examples/nu_machines.py")
+
+
+def test_the_tools_say_so_if_smo_has_another_version(tmp_path):
+    (tmp_path / "smo.py").write_text((ROOT / "smo.py").read_text().replace(smo.__version__, "0.9"))
+    code = f"import sys; sys.path.append({str(ROOT / 'examples')!r}); import smo_tools.shrink"
+    done = subprocess.run([sys.executable, "-S", "-E", "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert f"made for smo.py {smo.__version__}, but" in done.stderr and "has the version 0.9" in done.stderr
+
+
+def test_only_core_takes_private_names_from_smo_and_no_tool_edits_the_path():
+    sources = {str(path): path.read_text(encoding="utf-8") for path in (ROOT / "examples/smo_tools").rglob("*.py")}
+    private = [
+        os.path.basename(name)
+        for name, text in sources.items()
+        if re.search(r"from smo import .*\b_|\bsmo\._[A-Za-z]", text)
+    ]
+    assert private == ["core.py"] and not any("sys.path" in text for text in sources.values())

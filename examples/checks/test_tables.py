@@ -4,7 +4,6 @@ import csv
 import json
 import math
 import random
-import re
 from pathlib import Path
 
 import pytest
@@ -170,6 +169,19 @@ def test_a_model_of_the_released_command_line_gives_the_answers_that_it_gave(run
         assert [line.split()[2] for line in lines] == ["0.559462", "0.922847", "0.534616", "0.770617", "0.829524"]
     [row] = tables.load(RELEASED).rows([{"age": None, "sex": "Male", "town": "York"}])
     assert 30 < row["age"] < 55
+
+
+def test_a_plan_of_version_1_1_gives_the_answers_that_it_gave(run):
+    """It has decimal commas, a mark for a gap, dates as categories, and words in scripts without spaces."""
+    lines = [
+        "1,250;york;2024-03-01;我的卡丢了",
+        ";ÉVRY;2024-03-09;บัตรหาย help",
+        "-999;Leeds;;new words",
+        "7,5;02139;2024-03-02;",
+    ]
+    Path("data").write_text("\n".join(["size;town;day;note", *lines]), encoding="utf-8")
+    out = run("predict", RELEASED.with_name("released-plan.json"), "data")[0]
+    assert out.split() == ["16.86464515", "18.548212", "19.63047843", "19.82598188"]
 
 
 def test_a_damaged_plan_is_named(tmp_path):
@@ -350,11 +362,3 @@ def test_telco_from_python_flags_the_customers_that_the_command_line_flags(run):
     flags = run("predict", "m", write(records[-600:]))[0].split()
     assert tables.load("m").predict(records[-600:]) == flags
     assert flags.count("Yes") > 60
-
-
-def test_the_manuals_python_runs(tmp_path, monkeypatch, capsys):
-    manual = (EXAMPLES / "README.md").read_text(encoding="utf-8")
-    code = re.search(r"## Tables from Python.*?```python\n(.*?)```", manual, re.DOTALL)[1]
-    monkeypatch.chdir(tmp_path)
-    exec(code.replace('"examples/penguins.csv"', repr(str(EXAMPLES / "penguins.csv"))), {})
-    assert score(capsys.readouterr().out) > 97

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from pathlib import Path
 
 from ..core import Model
-from ..readers import datafile, libsvm_model, strays
+from ..readers import datafile, strays
 from ..readers.delimited import Grid, Reading
 from ..readers.libsvm_data import SparseData
 from ..readers.problems import Problems
@@ -42,11 +41,12 @@ def sheet_of(grid: Grid, header: bool, args: Namespace) -> Sheet:
 
 def open_model(path: str, ranges: str | None = None) -> Model:
     """Return the model in one of our files, or in one of LIBSVM's with its range file."""
+    from ..convert import from_libsvm  # These are here so that train starts sooner.
+    from ..readers import libsvm_model
+
     try:
         text = datafile.read_text(path)
         if libsvm_model.recognises(text):
-            from ..convert import from_libsvm  # Here, so that the commands start sooner without it.
-
             return from_libsvm(text, datafile.read_text(ranges) if ranges else None)
         if ranges:
             raise ValueError("--range is for a model file of LIBSVM's, and this is not one")
@@ -57,7 +57,7 @@ def open_model(path: str, ranges: str | None = None) -> Model:
 
 def check_destination(path: str, mark: str, kind: str, *sources: str) -> None:
     """Fail now rather than after the work, and write only over a file of the same kind, which has this mark."""
-    if not Path(path).resolve().parent.is_dir():
+    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
         raise ValueError(f"cannot save {path}: there is no such folder")
     if os.path.isdir(path):
         raise ValueError(f"cannot save {path}: it is a folder")

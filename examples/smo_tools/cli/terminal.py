@@ -6,8 +6,6 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import replace
-from pathlib import Path
 from typing import TextIO
 
 from ..readers.problems import Option, Problem
@@ -41,7 +39,7 @@ def explained(problems: tuple[Problem, ...], argv: list[str]) -> str:
 
 def words_of(option: Option) -> list[str]:
     if WINDOWS and option.column and EXPANDED_ON_WINDOWS.search(option.value or ""):
-        option = replace(option, value=str(option.column))
+        option = Option(option.name, str(option.column))
     return option.as_words()
 
 
@@ -54,10 +52,10 @@ def quoted(words: list[str]) -> str:
 
 def program() -> list[str]:
     """Return the words that started this program."""
-    script = Path(sys.argv[0])
+    folder, script = os.path.split(sys.argv[0])
     python = "python" if WINDOWS else "python3"
-    if script.stem == "smo":
-        return [sys.argv[0] if os.path.dirname(sys.argv[0]) not in os.get_exec_path() else "smo"]
-    if script.parent.name == "smo_tools":
+    if script in ("smo", "smo.exe"):
+        return ["smo" if folder in os.get_exec_path() else sys.argv[0]]
+    if os.path.basename(folder) == "smo_tools":
         return [python, "-m", "smo_tools"]
     return [python, sys.argv[0]]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -24,7 +23,8 @@ def spread(jobs: int, work: Callable[[Any], Any], items: Iterable[Any]) -> Itera
     if count < 2:
         yield from map(work, items)
         return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor  # Here, so that a plain fit starts sooner.
+    import signal  # These are here so that a plain fit starts sooner.
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import active_children
 
     others = set(active_children())

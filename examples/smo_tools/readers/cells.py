@@ -50,7 +50,7 @@ def is_gap(cell: str) -> bool:
 def present(cells: Iterable[str]) -> Counter[str]:
     """Count the cells that are no gaps, in the order of their first rows."""
     counts = Counter(cells)
-    for cell in list(filter(is_gap, counts)):
+    for cell in [cell for cell in counts if cell.casefold() in GAPS]:
         del counts[cell]
     return counts
 

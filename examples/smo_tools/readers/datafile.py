@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import io
-from pathlib import Path
-
 from . import delimited, libsvm_data
 from .delimited import Reading
 
@@ -14,24 +11,24 @@ USUAL_ENCODINGS = (
 )
 
 
-def decoded(data: bytes, encoding: str) -> str:
-    """Return the text without a byte-order mark, and with plain line ends."""
+def decoded(path: str, encoding: str) -> str:
+    """Return a file's text without a byte-order mark, and with plain line ends."""
     try:
-        text = data.decode(encoding)
+        with open(path, encoding=encoding) as file:
+            return file.read().lstrip("\ufeff")
     except LookupError:
         raise ValueError(f"there is no text encoding called {encoding!r}") from None
-    return io.StringIO(text, newline=None).read().lstrip("\ufeff")
 
 
 def read_text(path: str) -> str:
-    return decoded(Path(path).read_bytes(), "utf-8")
+    return decoded(path, "utf-8")
 
 
 def read(path: str, reading: Reading | None = None) -> delimited.Grid | libsvm_data.SparseData:
     """Read a table or LIBSVM data, whichever the file holds."""
     reading = reading or Reading()
     try:
-        text = decoded(Path(path).read_bytes(), reading.encoding)
+        text = decoded(path, reading.encoding)
     except UnicodeError as error:
         raise not_text(path + line_of(error), reading.encoding) from None
     if "\0" in text:

@@ -18,15 +18,12 @@ CLOCK = re.compile(
     r" ?(?P<half>[ap]m)? ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)?$"
 )
 DATES = [
-    re.compile(pattern)
-    for pattern in [
-        r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
-        r"(?P<year>(19|20)\d\d)-(?P<month>\d\d)",
-        r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}|\d\d)",  # Nobody puts the month first with points.
-        r"(?P<first>\d\d?)([-/])(?P<second>\d\d?)\2(?P<year>\d{4}|\d\d)",
-        r"([a-z]+, )?(?P<day>\d\d?)[- ](?P<month>[a-z]+)\.?[- ](?P<year>\d{4}|\d\d)",
-        r"([a-z]+, )?(?P<month>[a-z]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})",
-    ]
+    r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
+    r"(?P<year>(19|20)\d\d)-(?P<month>\d\d)",
+    r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}|\d\d)",  # Nobody puts the month first with points.
+    r"(?P<first>\d\d?)([-/])(?P<second>\d\d?)\2(?P<year>\d{4}|\d\d)",
+    r"([a-z]+, )?(?P<day>\d\d?)[- ](?P<month>[a-z]+)\.?[- ](?P<year>\d{4}|\d\d)",
+    r"([a-z]+, )?(?P<month>[a-z]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})",
 ]
 LONGEST = 50  # characters; more are a sentence
 NO_YEAR = 1  # the year of a time that has no date
@@ -70,7 +67,7 @@ def date_fields(text: str) -> dict[str, str] | None:
     if not text:
         return {"year": str(NO_YEAR), "month": "1"}
     for pattern in DATES:
-        match = pattern.fullmatch(text)
+        match = re.fullmatch(pattern, text)
         if match:
             return match.groupdict()
     return None

@@ -21,8 +21,7 @@ SAMPLE = 200  # rows, which is plenty to tell the separator by
 UNTIDY = re.compile(r"[^!-&(-~]")  # A row without spaces, apostrophes or other scripts is tidy as it is.
 
 
-@dataclass
-class Reading:
+class Reading(NamedTuple):
     """What the user has said about a file. None leaves a choice to the reader."""
 
     encoding: str = "utf-8"

@@ -8,7 +8,7 @@ from .dates import Moments, moment
 from .delimited import Grid
 from .problems import Option, Problem, Problems
 
-SAMPLE = 1000  # rows, which is plenty to tell numbers from categories
+SAMPLE = 300  # rows, which is plenty to tell numbers from categories
 WITH_UNIT = "0.5"  # stands for a cell such as "3 kg", which is a number in its column but a name on its own
 FEWEST_IN_A_SERIES = 3  # Two numbers rise by chance half of the time.
 
@@ -19,13 +19,13 @@ def has_header(grid: Grid) -> bool:
         return all(map(is_name, grid.rows[0]))
     over_numbers = []
     is_own_category = []  # for each word over a column of categories, whether it comes again below
-    for first, *below in zip(*grid.rows):
-        counts = present(below[:SAMPLE])
+    for k, (first, *below) in enumerate(zip(*grid.rows[:SAMPLE])):
+        counts = present(below)
         amounts = Amounts(counts)
         if amounts.fit() or Moments(counts).fit():
             over_numbers.append(WITH_UNIT if is_amount_in(first, amounts.unit) else first)
         elif is_name(first) and not mostly_different(counts):
-            is_own_category.append(first.casefold() in map(str.casefold, below))
+            is_own_category.append(first.casefold() in {row[k].casefold() for row in grid.rows[1:]})
 
     if not over_numbers:
         return not any(is_own_category)

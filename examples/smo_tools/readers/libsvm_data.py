@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from .cells import is_number, number
 
@@ -14,8 +14,7 @@ INDEX = re.compile(r"\d{1,10}")  # LIBSVM keeps an index in a C int.
 SEVERAL_LABELS = re.compile(r"[-+]?\d+(,[-+]?\d+)+")
 
 
-@dataclass
-class SparseData:
+class SparseData(NamedTuple):
     """A row without a label has the label ""."""
 
     path: str

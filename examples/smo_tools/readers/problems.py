@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 MOST_LISTED = 20  # A longer list would bury the sentence that it is in.
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """An option of the command line, or the keyword of the same name in Python. A switch has no value."""
 
     name: str
     value: str | None = None
-    column: int | None = field(default=None, compare=False)  # the number that could stand for a column's name
+    column: int | None = None  # the number that could stand for a column's name
 
     def as_words(self) -> list[str]:
         flag = "--" + self.name.replace("_", "-")

@@ -58,14 +58,17 @@ def ends_in_totals(sheet: Sheet) -> bool:
     """In a short table, only its label tells a row of totals from chance."""
     is_labelled = any(map(TOTAL.search, sheet.rows[-1]))
     fewest = 2 if is_labelled else FEW
-    columns = (sheet.column(k) for k, cell in enumerate(sheet.rows[-1]) if amount(cell))
-    return any(ends_in_its_sum(cells, fewest, comma) for cells in columns for comma in (False, True))
+    columns = [k for k, cell in enumerate(sheet.rows[-1]) if amount(cell)]
+    return any(ends_in_its_sum(sheet, k, fewest, comma) for k in columns for comma in (False, True))
 
 
-def ends_in_its_sum(cells: list[str], fewest: int, decimal_comma: bool) -> bool:
-    """Say whether the last cell is the sum of the others, of which at least `fewest` are above 0 and none below."""
-    values = (found.value(decimal_comma) or 0.0 for found in map(amount, reversed(cells)) if found)
+def ends_in_its_sum(sheet: Sheet, k: int, fewest: int, decimal_comma: bool) -> bool:
+    """Say whether a column ends in the sum of its other cells, of which `fewest` are above 0 and none below."""
+    upwards = (amount(row[k]) for row in reversed(sheet.rows))
+    values = (found.value(decimal_comma) or 0.0 for found in upwards if found)
     total = next(values)
+    if total <= 0:
+        return False
     left = total
     parts = 0
     for value in filter(None, values):

@@ -8,8 +8,9 @@ from collections import Counter
 
 CHARACTERS = "\u3040-\u30ff\u4e00-\u9fff"  # Japanese and Chinese
 UNSPACED = CHARACTERS + "\u3400-\u4dbf\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # with Thai, Lao, Burmese and Khmer
-WORD = re.compile(rf"([{UNSPACED}]+)|([^\W{UNSPACED}][^ {UNSPACED}]*)")
-WORD_OR_CHARACTER = re.compile(rf"[{CHARACTERS}]|[^\W{CHARACTERS}][^ {CHARACTERS}]*")
+# Such wide ranges take milliseconds to compile, so these two are left for re to compile when it needs them.
+WORD = rf"([{UNSPACED}]+)|([^\W{UNSPACED}][^ {UNSPACED}]*)"
+WORD_OR_CHARACTER = rf"[{CHARACTERS}]|[^\W{CHARACTERS}][^ {CHARACTERS}]*"
 NO_LETTER = re.compile(r"[^\w ]")
 
 
@@ -21,9 +22,9 @@ def words(text: str, pairs: bool = True) -> Counter[str]:
     """
     letters = NO_LETTER.sub(mark_or_space, text.casefold())
     if not pairs:
-        return Counter(WORD_OR_CHARACTER.findall(letters))
+        return Counter(re.findall(WORD_OR_CHARACTER, letters))
     found = []
-    for unspaced, word in WORD.findall(letters):
+    for unspaced, word in re.findall(WORD, letters):
         found += [unspaced[k : k + 2] for k in range(len(unspaced) - 1)] or [unspaced or word]
     return Counter(found)
 

@@ -19,7 +19,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
+from os import PathLike, fspath
 from typing import Any
 
 from ..core import Model
@@ -51,10 +51,10 @@ def fit(records: Iterable[Record], target: str | None = None, **options: Any) ->
     return fitted
 
 
-def load(path: str | Path) -> TableModel:
+def load(path: str | PathLike[str]) -> TableModel:
     """Read a model that fit or the command line saved, or one that smo saved from columns of numbers."""
     try:
-        return TableModel(model_in(read_text(str(path))))
+        return TableModel(model_in(read_text(fspath(path))))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 

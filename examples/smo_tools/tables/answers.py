@@ -64,7 +64,7 @@ def as_labels(column: Column, cells: dict[int, str], key: Callable[[str], Hashab
 
 def as_numbers(column: Column, task: str | None, told: set[str]) -> Answers:
     encoder, problems = questions.numbers_of(column, "numbers" in told, "decimal_comma" in told)
-    values = encoder.read(column.cells)
+    values = column.values(encoder)
     numbers = {row: value for row, value in enumerate(values) if value is not None}
     different = set(numbers.values())
     task = task or task_for(different)

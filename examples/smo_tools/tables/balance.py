@@ -7,8 +7,7 @@ and a short one is lost among them. Here each text is scaled as a whole, so its 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Any, Callable, List
+from typing import Any, Callable, List, NamedTuple
 
 import smo
 
@@ -21,8 +20,7 @@ TEXT_LENGTH = 1.5
 Fit = Callable[[Model, List[Any], List[Any]], Model]
 
 
-@dataclass
-class Balance:
+class Balance(NamedTuple):
     numbers: list[str]  # the features to standardise
     texts: list[str]  # the names of the columns of free text
     others: int  # how many other columns there are. Each has a length of about 1.

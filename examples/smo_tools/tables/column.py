@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Container
 from functools import cached_property
+from itertools import islice
+from typing import Any
 
 from ..readers.amounts import Amounts, has_letter
-from ..readers.cells import is_padded, present
+from ..readers.cells import NUMBER, is_padded, present
 from ..readers.dates import Moments
 from ..readers.problems import Option, Problem, counted
 from ..readers.sheet import Sheet
 from ..readers.words import words
+from .encoders import Encoder, Numbers
 
 FEWEST_WORDS = 20  # Phrases with a smaller vocabulary, such as "dark blue", are categories.
 SHORTEST_CODE = 3  # digits; 07 is a month or an hour, but 02139 is a postcode
-PHRASES = 500  # different cells, which is plenty to tell free text by
+SAMPLE = 200  # different cells, which is plenty to tell how a column is written
 
 
 class Column:
@@ -27,8 +32,21 @@ class Column:
         self.counts = present(self.cells)
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether every cell is a gap or a plain number. Most columns are, and take the short cuts below."""
+        return all(map(NUMBER.fullmatch, self.counts)) and math.isfinite(sum(map(float, self.counts)))
+
+    @cached_property
     def amounts(self) -> Amounts:
+        if self.is_plain:
+            return Amounts(Counter(dict(islice(self.counts.items(), SAMPLE))))
         return Amounts(self.counts)
+
+    def values(self, encoder: Encoder) -> list[Any]:
+        """Return what an encoder reads in each cell."""
+        if isinstance(encoder, Numbers) and self.is_plain and not encoder.decimal_comma:
+            return [float(cell) if cell in self.counts else None for cell in self.cells]
+        return encoder.read(self.cells)
 
     @cached_property
     def moments(self) -> Moments:
@@ -52,7 +70,7 @@ class Column:
         different = list(dict.fromkeys(map(str.casefold, self.counts)))
         if 2 * len(different) <= sum(self.counts.values()):
             return False
-        sample = different[:: len(different) // PHRASES + 1]
+        sample = different[:: len(different) // SAMPLE + 1]
         spelt = [list(filter(is_spelt, words(cell).elements())) for cell in sample]
         phrases = [phrase for phrase in spelt if len(phrase) > 1]
         return 2 * len(phrases) >= len(spelt) and len({word for phrase in spelt for word in phrase}) >= FEWEST_WORDS

@@ -7,6 +7,7 @@ values of the training rows, and then encodes any value as features. Its fields 
 from __future__ import annotations
 
 import math
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
@@ -128,7 +129,7 @@ class Categories:
         value = self.value_of(cell)
         if value == UNSEEN and not self.marks_unseen:
             return {}
-        return {f"{self.name}={value}": 1.0}
+        return {sys.intern(f"{self.name}={value}"): 1.0}  # All the rows share one copy of the name.
 
 
 @dataclass

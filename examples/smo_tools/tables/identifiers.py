@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import groupby
+from operator import ne
 
-from ..readers.cells import FEW, is_gap, mostly_different
+from ..readers.cells import FEW, mostly_different
 from ..readers.problems import Problem
 from .column import Column
 
@@ -44,7 +44,7 @@ def question(column: Column, values: list[float], sorted_by_class: bool) -> Prob
     ignore = column.option("ignore")
     keep = column.option("keep")
     is_whole = all(map(float.is_integer, values))
-    if not mostly_different(column.counts, NEARLY_ALL):
+    if len(column.counts) <= max(FEW, NEARLY_ALL * sum(column.counts.values())):
         doubt = is_whole and subject_doubt(column, values)
         return column.problem(doubt, column.option("group"), ignore, keep) if doubt else None
     if values and values in (sorted(values), sorted(values, reverse=True)):
@@ -65,12 +65,12 @@ def subject_doubt(column: Column, values: list[float]) -> str:
         return ""
     if is_id_name(column.heading):
         return "it is named like an id, though its values repeat"
-    stretches = len(list(groupby(cell for cell in column.cells if not is_gap(cell))))
     if values:
         is_numbered = counts_rows(sorted(set(values)))
     else:
         is_numbered = all(cell[-1].isdigit() and cell[0].isalpha() for cell in column.counts)  # such as P017
-    if stretches == count and is_numbered:
+    cells = [cell for cell in column.cells if cell in column.counts] if is_numbered else []
+    if sum(map(ne, cells, cells[1:])) == count - 1:  # Each value has one stretch.
         return "it numbers stretches of rows, as if each were one subject's"
     return ""
 

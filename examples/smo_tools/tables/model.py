@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from os import PathLike
+from typing import Any, NamedTuple
 
 import smo
 
@@ -22,8 +22,7 @@ from .plan import encoded, plan_of
 MOST_MARKS = 10  # So many different odd cells are each offered as a mark for a gap. More are another kind of column.
 
 
-@dataclass
-class Questions:
+class Questions(NamedTuple):
     """A file's rows as a model takes them."""
 
     rows: dict[int, Any]  # by position, without those that were dropped
@@ -58,7 +57,7 @@ class TableModel:
             raise ValueError(f"no record has an answer under {self.plan.target!r}")
         return "\n".join(lines)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | PathLike[str]) -> None:
         self.model.save(path)
 
     def questions(self, sheet: Sheet, options: Options, note: Note = lambda text: None) -> Questions:
@@ -92,7 +91,7 @@ class TableModel:
                 lacking.append(repr(encoder.name))
                 continue
             column = Column(sheet, k)
-            columns.append(suited(encoder, column, options).read(column.cells))
+            columns.append(column.values(suited(encoder, column, options)))
             problems += unreadable(encoder, column, columns[-1], options)
         if lacking:
             problems.insert(0, Problem(f"{sheet.source} has no column {listing(lacking)}, which the model needs"))
@@ -109,7 +108,7 @@ class TableModel:
         if isinstance(self.model, smo.SVC) and isinstance(self.model.classes_[0], str):
             return column.cells
         encoder = Numbers(column.name, None, column.amounts.unit, self.plan.decimal_comma)
-        values = suited(encoder, column, Options()).read(column.cells)
+        values = column.values(suited(encoder, column, Options()))
         return [cell if value is None else f"{value:.17g}" for cell, value in zip(column.cells, values)]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from operator import ne
 from typing import Any
 
 from ..readers.cells import is_gap, is_number, mostly_different
@@ -137,8 +137,8 @@ class Survey:
         told = self.told(column.k)
         kind = next((TOLD_KINDS[name] for name in TOLD_KINDS if name in told), None) or column.kind()
         encoder, problems = self.encoder_for(column, kind, told)
-        values = encoder.read(column.cells)
-        numbers = [value for value in values if isinstance(value, float)]
+        values = column.values(encoder)
+        numbers = [value for value in values if value is not None] if kind == "numbers" else []
         if isinstance(encoder, Dates):
             self.show_dates(column, encoder)
             if not (encoder.cycles or problems):
@@ -152,10 +152,10 @@ class Survey:
             problems += [doubt] if doubt else []
         if isinstance(encoder, Numbers):
             self.show_amounts(column, values, encoder.decimal_comma)
-            problems += [] if "keep" in told else questions.far_values(column, encoder.read(column.cells))
+            problems += [] if "keep" in told else questions.far_values(column, values)
         self.problems += problems
         self.encoders.append(encoder)
-        self.values.append(list(values))
+        self.values.append(values)
         return True
 
     def encoder_for(self, column: Column, kind: str, told: set[str]) -> tuple[Encoder, list[Problem]]:
@@ -172,7 +172,7 @@ class Survey:
 
     def show_amounts(self, column: Column, values: list[Any], decimal_comma: bool) -> None:
         """Show how a column was read, by its longest cell that is no plain number."""
-        if not decimal_comma and all(map(is_number, column.counts)):
+        if column.is_plain and not decimal_comma:
             return
         value_of = {cell: value for cell, value in zip(column.cells, values) if value is not None}
         dressed = [cell for cell, value in value_of.items() if not is_number(cell) or float(cell) != value]
@@ -218,4 +218,4 @@ def is_mostly_filled(cells: list[str]) -> bool:
 def is_sorted_by_class(found: answers.Answers) -> bool:
     """Say whether each class's rows stand together. Whatever runs in order then gives the answer away."""
     labels = list(found.values.values())
-    return found.task == "classify" and len(list(groupby(labels))) == len(set(labels))
+    return found.task == "classify" and sum(map(ne, labels, labels[1:])) < len(set(labels))
