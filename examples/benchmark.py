@@ -1,6 +1,6 @@
 """Time every feature of smo beside scikit-learn, and beside the interpreter's floor.
 
-    SMO_DATA=folder python3 examples/benchmark.py [--pypy PYPY] [SECTION ...]
+    SMO_DATA=folder python3 examples/benchmark.py [--pypy PYPY] [--first-release FOLDER] [SECTION ...]
 
 It needs scikit-learn, and prints a Markdown table. examples/checks/README.md has the method and the figures.
 """
@@ -23,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import numpy as np
 from checks.datasets import FOLDER, dense, ranged, sparse, standardised
 from checks.timing import (
+    ROOT,
     Result,
     against_floor,
     against_half_matrix,
@@ -33,6 +34,7 @@ from checks.timing import (
     floor_rate,
     peer_time,
     run_script,
+    train,
     twin,
 )
 from sklearn import svm
@@ -286,39 +288,75 @@ print(time.perf_counter() - start, megabytes("VmHWM:") - before)"""
         yield Result(f"magic04, RBF, cache {cache} MB", seconds, "`SVC`", peer_time(svm.SVC(), X, y), note)
 
 
+def on_pypy(python: str, name: str, X: list[Any], y: list[Any]) -> Result:
+    code = "import smo\nfor _ in range(4): t = time.time(); smo.SVC().fit(*data); print(time.time() - t)"
+    seconds = min(map(float, run_script(python, code, [X, y]).split()))
+    return Result(name, seconds, "`SVC`", peer_time(svm.SVC(), X, y))
+
+
 def pypy(python: str) -> Results:
     """RBF fit on PyPy, warm"""
-    code = "import smo\nfor _ in range(4): t = time.time(); smo.SVC().fit(*data); print(time.time() - t)"
     for name in FIVE:
-        X, y = data(name)
-        seconds = min(map(float, run_script(python, code, [X, y]).split()))
-        yield Result(name, seconds, "`SVC`", peer_time(svm.SVC(), X, y))
+        yield on_pypy(python, name, *data(name))
+
+
+def pypy_wide(python: str) -> Results:
+    """The same, wide rows"""
+    yield on_pypy(python, "600 × 2,000", *clusters(600, 2000, 2))
+    yield on_pypy(python, "embeddings, 20 classes", *embeddings(20))
+
+
+def cores() -> Results:
+    """Command line, `--jobs 2`"""
+    for name, options in ("heart_scale", "--tune"), ("svmguide2", "--tune"), ("phoneme.csv", "--folds 5"):
+        two, one = (best(partial(train, ROOT, FOLDER / name, f"{options} --jobs {jobs}"), 3, 20) for jobs in (2, 1))
+        yield Result(f"{name}, `{options}`", two, "`--jobs 1`", one)
+
+
+def plain_train(first_release: str) -> Results:
+    """Command line, plain `train`"""
+    for path, options in [
+        (ROOT / "examples/penguins.csv", "--target species --drop-missing"),
+        (FOLDER / "titanic.csv", "--target Survived --ignore PassengerId,Name,Ticket --drop-missing"),
+        (FOLDER / "winequality-red.csv", ""),
+        (FOLDER / "magic04.data", "--kernel linear"),
+        (FOLDER / "spambase.data", "--kernel linear"),
+    ]:
+        ours, theirs = (
+            best(partial(train, project, path, options), runs=20) for project in (ROOT, Path(first_release))
+        )
+        yield Result(path.name, ours, "version 1.0", theirs)
 
 
 def main() -> None:
     sections: list[Callable[..., Results]] = [rbf, rbf_small, rbf_sparse, large_c, kernels, classes, unscaled, linear]
     sections += [linear_others, wide, embedded, serving, questions, shapes, predict, shrunk, script, tuning]
-    sections += [probability, growth, memory, pypy]
+    sections += [probability, growth, memory, pypy, pypy_wide, cores, plain_train]
     parser = argparse.ArgumentParser(description="Time smo beside scikit-learn and the interpreter's floor.")
     parser.add_argument("sections", nargs="*", help="any of: " + ", ".join(s.__name__ for s in sections))
-    parser.add_argument("--pypy", help="the PyPy program, for the section pypy")
+    parser.add_argument("--pypy", help="the PyPy program, for the sections pypy and pypy_wide")
+    parser.add_argument(
+        "--first-release", metavar="FOLDER", help="a checkout of version 1.0, for the section plain_train"
+    )
     args = parser.parse_args()
     unknown = set(args.sections) - {section.__name__ for section in sections}
     if unknown:
         parser.error(f"no such section: {', '.join(sorted(unknown))}")
     warnings.simplefilter("ignore")  # LinearSVC may warn that it stopped early.
     print("| Work | Data | Seconds | Against | Ratio | Note |\n|---|---|--:|---|--:|---|")
+    given = {"pypy": [args.pypy], "pypy_wide": [args.pypy], "plain_train": [args.first_release]}
     for section in sections:
-        if (args.sections and section.__name__ not in args.sections) or (section is pypy and not args.pypy):
+        arguments = given.get(section.__name__, [])
+        if (args.sections and section.__name__ not in args.sections) or None in arguments:
             continue
         title = section.__doc__
         ratios = []
-        for name, seconds, against, other, note in pypy(args.pypy) if section is pypy else section():
+        for name, seconds, against, other, note in section(*arguments):
             ratios.append(seconds / other)
             name = name.replace(".csv", "").replace(".data", "")
             print(f"| {title} | {name} | {seconds:.2g} | {against} | {ratios[-1]:.2f} | {note} |", flush=True)
             title = ""
-        if section in (rbf, kernels, unscaled, pypy):
+        if section in (rbf, kernels, unscaled, pypy, plain_train):
             print(f"| | geometric mean | | | **{statistics.geometric_mean(ratios):.2f}** | |", flush=True)
 
 

@@ -93,6 +93,15 @@ def test_a_point_that_may_group_thousands_is_asked_about():
     assert read_as(tables.fit(records_of("price", [2.625, 950, 1.125] * 3)), "price", [2.625]) == [2.625]
 
 
+def test_such_a_point_is_asked_about_at_prediction_if_training_had_only_whole_numbers():
+    asked = records_of("n", ["2.620", "950"])
+    model = tables.fit(records_of("n", [2620, 950, 1100] * 3))
+    with pytest.raises(Problems, match="decimal_comma='n' or numbers='n'"):
+        model.predict(asked)
+    assert [model.rows(asked, **{option: "n"})[0]["n"] for option in ("decimal_comma", "numbers")] == [2620, 2.62]
+    assert tables.fit(records_of("n", [2.5, 950] * 3)).rows(asked)[0]["n"] == 2.62
+
+
 def test_each_column_settles_its_own_separators():
     records = [{"a": f"{i % 7},5", "b": f"{i % 5}.25", "c": f"{i % 3 + 1},250", "kind": i % 2} for i in range(20)]
     assert tables.fit(records).rows(records)[0] == {"a": 0.5, "b": 0.25, "c": 1.25}

@@ -1,14 +1,15 @@
 """Tables as they were published, beside a scikit-learn pipeline on columns that a script has cleaned."""
 
-import math
+import random
 from pathlib import Path
 
 import pytest
+from smo_tools import cli
 
 from checks.datasets import FOLDER
 from checks.support import mended, needs_data, score
 
-MOST_ROWS = 1500  # Longer files are thinned to about this many, to keep the test quick.
+MOST_ROWS = 1500  # Longer files are thinned to this many, to keep the test quick.
 
 # For each file: its target, how pandas must read it, and what the script must do to which columns.
 FILES = {
@@ -40,7 +41,7 @@ def split(name, has_header):
     """Write every fourth row to "test", and the others to "train"."""
     lines = [line for line in (FOLDER / "tables" / name).read_bytes().splitlines() if line.strip(b", ")]
     heading = [lines.pop(0)] if has_header else []
-    lines = lines[:: math.ceil(len(lines) / MOST_ROWS)]
+    lines = [lines[i] for i in sorted(random.Random(0).sample(range(len(lines)), min(len(lines), MOST_ROWS)))]
     Path("test").write_bytes(b"\n".join(heading + lines[3::4]))
     Path("train").write_bytes(b"\n".join(heading + [line for i, line in enumerate(lines) if i % 4 != 3]))
 
@@ -84,8 +85,6 @@ def peers_score(sk, name, regresses):
 @needs_data
 @pytest.mark.parametrize("name", FILES)
 def test_a_table_gives_a_model_within_two_attempts_and_scores_as_in_scikit_learn(sk, capsys, run, name):
-    from smo_tools import cli
-
     target, reading, _ = FILES[name]
     split(name, has_header="names" not in reading)
     encoding = ["--encoding", reading["encoding"]] if "encoding" in reading else []

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -143,6 +146,14 @@ def against_svc(name: str, X: list[Any], y: list[Any], C: float = 1.0) -> Result
 def each(work: Callable[[Any], object], items: list[Any]) -> None:
     for item in items:
         work(item)
+
+
+def train(project: Path, data: Path, options: str) -> None:
+    """Run a checkout's command line in a new process. It may keep its compiled modules, as an installed one does."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, str(project / "examples/cli.py"), "train", str(data), f"{folder}/model.json"]
+        subprocess.run(command + options.split(), capture_output=True, check=True, env=environment)
 
 
 def run_script(python: str, code: str, payload: object) -> str:

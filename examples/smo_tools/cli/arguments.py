@@ -78,6 +78,8 @@ def add_reading(sub: Parser, drop_missing: str) -> None:
         add(f"--{name}-line", type=lines, action="extend", default=[], metavar="LINES", help=meaning)
     add("--missing", metavar="VALUE", action="append", help="one more value that marks a gap, such as -999")
     add("--drop-missing", action="store_true", help=drop_missing)
+    sub.add_columns("numbers", "columns to read as numbers, in which any other cell is a gap")
+    sub.add_columns("decimal-comma", "columns in which 1.200,5 is 1200.5")
     add("--day-first", action="store_true", help="01/03/2024 is in March, unless its column shows otherwise")
     add("--month-first", action="store_true", help="01/03/2024 is in January, unless its column shows otherwise")
 
@@ -95,8 +97,6 @@ def add_training(sub: Parser) -> None:
     sub.add_columns("keep", "columns to learn as they are, though they look like ids or have far values")
     sub.add_columns("text", "columns to read as categories, even if numbers")
     sub.add_columns("words", "columns to read as free text")
-    sub.add_columns("numbers", "columns to read as numbers, in which any other cell is a gap")
-    sub.add_columns("decimal-comma", "columns in which 1.200,5 is 1200.5")
     sub.add_columns("exact", "columns in which spellings such as AA and Aa are different values")
     sub.add_columns("merge", "columns in which they are the same value")
     add("--few-rows", action="store_true", help="go on even if most rows must be skipped")

@@ -14,12 +14,12 @@ from ..readers.delimited import Grid
 from ..readers.libsvm_data import SparseData
 from ..readers.problems import counted, listing
 from ..tables import scores
-from ..tables.model import Questions, TableModel
-from ..tables.options import Options
+from ..tables.model import Asked, TableModel
+from ..tables.options import FOR_PREDICTION, Options
 from . import files, matching, output
 from .terminal import note
 
-OPTIONS = ["missing", "drop_missing", "day_first", "month_first"]  # the arguments that train has too
+OPTIONS = [*FOR_PREDICTION, "drop_missing"]  # the arguments that train has too
 
 
 def run_predict(args: Namespace) -> None:
@@ -28,8 +28,8 @@ def run_predict(args: Namespace) -> None:
     model = files.open_model(args.model, args.range)
     if args.probability and not getattr(model, "probability", False):
         model = convert.with_probabilities(model)
-    questions, lines, source = read_questions(model, args)
-    X = list(questions.rows.values())
+    asked, lines, source = read_asked(model, args)
+    X = list(asked.rows.values())
 
     headings = [output.PREDICTION]
     if isinstance(model, smo.SVC) and (args.probability or (args.output and model.probability)):
@@ -38,9 +38,9 @@ def run_predict(args: Namespace) -> None:
         predicted = best_classes(model, chances)
         results = [[str(label), *(f"{p:.6f}" for p in row)] for label, row in zip(predicted, chances)]
     else:
-        predicted = plain_predictions(model, X, [lines[row] for row in questions.rows])
+        predicted = plain_predictions(model, X, [lines[row] for row in asked.rows])
         results = [[f"{value:.10g}" if isinstance(model, smo.SVR) else str(value)] for value in predicted]
-    by_row = dict(zip(questions.rows, results))
+    by_row = dict(zip(asked.rows, results))
     results = [by_row.get(row, [""] * len(headings)) for row in range(len(lines))]
 
     if args.output:
@@ -50,7 +50,7 @@ def run_predict(args: Namespace) -> None:
         show(model, headings, results)
     if len(X) < len(lines):
         note(f"Left {counted(len(lines) - len(X), 'line')} empty, for incomplete rows.")
-    for line in scores.against_cells(model, questions.answers, predicted):
+    for line in scores.against_cells(model, asked.answers, predicted):
         note(line)
 
 
@@ -61,20 +61,20 @@ def show(model: Model, headings: list[str], results: list[list[str]]) -> None:
     sys.stdout.flush()
 
 
-def read_questions(model: Model, args: Namespace) -> tuple[Questions, list[int], output.Source]:
+def read_asked(model: Model, args: Namespace) -> tuple[Asked, list[int], output.Source]:
     """Read the data file in the way that the training data was read. Also return each row's line, and its cells."""
     table = TableModel(model) if "table" in model.metadata else None
     data = files.read_data(args, table.plan.lone_text() if table else None, originals=bool(args.output))
     if isinstance(data, SparseData):
         rows = matching.rows_for(model, data, args.first_index, note)
         source = output.Source(["line", "label"], [[str(line), label] for line, label in zip(data.lines, data.labels)])
-        return Questions(dict(enumerate(rows)), data.labels), data.lines, source
+        return Asked(dict(enumerate(rows)), data.labels), data.lines, source
     table = table or TableModel(model)
     header = matching.header_for(table.plan, data, args.header)
     sheet = matching.under_plans_names(table.plan, files.sheet_of(data, header, args), header, note)
-    questions = table.questions(sheet, Options.of({name: getattr(args, name) for name in OPTIONS}), note)
+    asked = table.asked(sheet, Options.of({name: getattr(args, name) for name in OPTIONS}), note)
     lines = sheet.lines or []
-    return questions, lines, source_of(data, data.rows[0] if header else sheet.names, lines)
+    return asked, lines, source_of(data, data.rows[0] if header else sheet.names, lines)
 
 
 def source_of(grid: Grid, headings: list[str], lines: list[int]) -> output.Source:

@@ -44,6 +44,22 @@ class Sheet:
             raise ValueError(f"{self.source}: columns {listing(k + 1 for k in found)} are all called {name!r}")
         return found[0] if found else None
 
+    def position(self, name: str) -> int:
+        """Return the position of the column that the user means, by its name or its number from 1."""
+        k = self.find(name)
+        if k is not None:
+            return k
+        if name.strip().isdecimal() and 1 <= int(name) <= len(self.names):
+            return int(name) - 1
+        raise ValueError(f"{self.source} has no column {name!r}; its columns are {listing(self.names)}")
+
+    def chosen(self, options: list[str]) -> set[int]:
+        """Return the columns that options give, alone or in lists with commas."""
+        names = []
+        for option in options:
+            names += option.split(",") if self.find(option) is None else [option]
+        return {self.position(name) for name in names}
+
     def column(self, k: int) -> list[str]:
         if k in self.absent:
             raise ValueError(f"records[{self.absent[k]}] has no key {self.names[k]!r}; for a gap, give it None")

@@ -74,7 +74,7 @@ def as_numbers(column: Column, task: str | None, told: set[str]) -> Answers:
     if task != "classify":
         if "keep" not in told:
             problems += questions.far_values(column, values)
-        return Answers("regress", numbers, problems, encoder.decimal_comma)
+        return Answers("regress", numbers, problems, bool(encoder.decimal_comma))
     if "exact" not in told and all(value.is_integer() and abs(value) < EXACT_INTEGERS for value in different):
         return Answers("classify", {row: int(value) for row, value in numbers.items()}, problems)
     answers = as_labels(column, {row: column.cells[row] for row in numbers}, meaning, told)

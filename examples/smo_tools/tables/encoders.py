@@ -33,7 +33,7 @@ class Numbers:
     name: str
     fill: float | None  # for a gap; None if the training rows are not known
     unit: str = ""  # the marks around each number, as readers/amounts.py spells them
-    decimal_comma: bool = False
+    decimal_comma: bool | None = False  # None if training had only whole numbers, without separators
     lenient: bool = False  # whether a cell that is no number is a gap, and no mistake
 
     def read(self, cells: list[str]) -> list[float | None]:
@@ -50,7 +50,7 @@ class Numbers:
             return TRUTHS.get(cell.casefold())
         if found.unit not in ("", self.unit):
             return None
-        value = found.value(self.decimal_comma)
+        value = found.value(bool(self.decimal_comma))
         return found.value(not self.decimal_comma) if value is None else value
 
     def learn(self, values: list[float | None]) -> Numbers:

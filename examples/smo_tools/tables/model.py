@@ -13,16 +13,14 @@ from ..core import Model
 from ..readers.cells import is_gap
 from ..readers.problems import Option, Problem, Problems, counted, listing
 from ..readers.sheet import Record, Sheet, from_records
-from . import reports, scores
+from . import questions, reports, scores
 from .column import Column
 from .encoders import UNSEEN, Categories, Dates, Encoder, Numbers
-from .options import Note, Options
+from .options import FOR_PREDICTION, Note, Options
 from .plan import encoded, plan_of
 
-MOST_MARKS = 10  # So many different odd cells are each offered as a mark for a gap. More are another kind of column.
 
-
-class Questions(NamedTuple):
+class Asked(NamedTuple):
     """A file's rows as a model takes them."""
 
     rows: dict[int, Any]  # by position, without those that were dropped
@@ -40,19 +38,19 @@ class TableModel:
     def predict(self, records: Iterable[Record], **options: Any) -> list[Any]:
         """Return an answer for each record. Keys that the model does not use make no difference.
 
-        The options are missing, day_first and month_first, as in fit.
+        The options are missing, numbers, decimal_comma, day_first and month_first, as in fit.
         """
         return self.model.predict(self.rows(records, **options))
 
     def rows(self, records: Iterable[Record], **options: Any) -> list[Any]:
         """Return the records as rows, for the model's other methods or for an export of it."""
-        return list(self.questions(from_records(records), asked_with(options)).rows.values())
+        return list(self.asked(from_records(records), asked_with(options)).rows.values())
 
     def report(self, records: Iterable[Record], **options: Any) -> str:
         """Return the command line's score for records that have the answers."""
-        questions = self.questions(from_records(records), asked_with(options))
-        predicted = self.model.predict(list(questions.rows.values()))
-        lines = scores.against_cells(self.model, questions.answers, predicted)
+        asked = self.asked(from_records(records), asked_with(options))
+        predicted = self.model.predict(list(asked.rows.values()))
+        lines = scores.against_cells(self.model, asked.answers, predicted)
         if not lines:
             raise ValueError(f"no record has an answer under {self.plan.target!r}")
         return "\n".join(lines)
@@ -60,10 +58,10 @@ class TableModel:
     def save(self, path: str | PathLike[str]) -> None:
         self.model.save(path)
 
-    def questions(self, sheet: Sheet, options: Options, note: Note = lambda text: None) -> Questions:
+    def asked(self, sheet: Sheet, options: Options, note: Note = lambda text: None) -> Asked:
         plan = self.plan
         if not sheet.rows:
-            return Questions({}, [])
+            return Asked({}, [])
         sheet = sheet.without(plan.missing + options.missing)
         columns = self.values(sheet, options)
         kept = list(range(len(sheet.rows)))
@@ -78,11 +76,11 @@ class TableModel:
         if plan.lists:
             rows = [list(row.values()) for row in rows]
         answers = self.answers(sheet)
-        return Questions(dict(zip(kept, rows)), [answers[row] for row in kept])
+        return Asked(dict(zip(kept, rows)), [answers[row] for row in kept])
 
     def values(self, sheet: Sheet, options: Options) -> list[list[Any]]:
         """Return the values for each encoder, or raise all their problems."""
-        columns: list[list[Any]] = []
+        columns = []
         problems = []
         lacking = []
         for encoder in self.plan.encoders:
@@ -90,9 +88,14 @@ class TableModel:
             if k is None:
                 lacking.append(repr(encoder.name))
                 continue
-            column = Column(sheet, k)
-            columns.append(column.values(suited(encoder, column, options)))
-            problems += unreadable(encoder, column, columns[-1], options)
+            values: list[Any] = sheet.column(k)
+            own: list[Problem] = []
+            if isinstance(encoder, Numbers):
+                values, own = read_numbers(encoder, Column(sheet, k), options)
+            elif isinstance(encoder, Dates):
+                values, own = read_dates(encoder, Column(sheet, k), options)
+            columns.append(values)
+            problems += own
         if lacking:
             problems.insert(0, Problem(f"{sheet.source} has no column {listing(lacking)}, which the model needs"))
         if problems:
@@ -108,54 +111,56 @@ class TableModel:
         if isinstance(self.model, smo.SVC) and isinstance(self.model.classes_[0], str):
             return column.cells
         encoder = Numbers(column.name, None, column.amounts.unit, self.plan.decimal_comma)
-        values = column.values(suited(encoder, column, Options()))
+        values, _ = read_numbers(encoder, column, Options())
         return [cell if value is None else f"{value:.17g}" for cell, value in zip(column.cells, values)]
 
 
 def asked_with(options: dict[str, Any]) -> Options:
-    for name in options.keys() - {"missing", "day_first", "month_first"}:
-        raise ValueError(f"there is no such option as {name!r} here; there are missing, day_first and month_first")
+    for name in options:
+        if name not in FOR_PREDICTION:
+            raise ValueError(f"there is no such option as {name!r} here; there are {listing(FOR_PREDICTION)}")
     return Options.of(options)
 
 
-def suited(encoder: Encoder, column: Column, options: Options) -> Encoder:
-    """Return the encoder for a file that may be written in another way. What it does not settle is as in training."""
-    if isinstance(encoder, Numbers) and (encoder.decimal_comma or "," in "".join(column.counts)):
-        settled = column.amounts.decimal_comma()
-        if settled is None and not column.amounts.whole_numbers() and column.sheet.has_decimal_commas:
-            settled = None if encoder.unit else True
-        return encoder if settled is None else replace(encoder, decimal_comma=settled)
-    if isinstance(encoder, Dates):
-        orders = [column.moments.day_first(), options.date_order(), encoder.day_first]
-        return replace(encoder, day_first=next((order for order in orders if order is not None), None))
-    return encoder
+# A file to predict from may be written in another way. What neither it nor the user settles is as in training.
 
 
-def unreadable(encoder: Encoder, column: Column, values: list[Any], options: Options) -> list[Problem]:
-    """Return the problems of a column that must hold numbers or dates."""
-    if None not in values:
-        return []
-    unread = list(dict.fromkeys(cell for cell, value in zip(column.cells, values) if value is None))
+def read_numbers(trained: Numbers, column: Column, options: Options) -> tuple[list[Any], list[Problem]]:
+    """Return the values of a column that must hold numbers, and its problems."""
+    told_numbers = column.k in column.sheet.chosen(options.numbers)
+    settled = True if column.k in column.sheet.chosen(options.decimal_comma) else column.amounts.decimal_comma()
+    problems = []
+    if settled is None and column.amounts.two_ways():
+        settled = trained.decimal_comma or (not trained.unit and questions.has_commas_by_its_file(column))
+        may_differ = trained.decimal_comma is None or column.sheet.has_decimal_commas
+        if may_differ and not (settled or told_numbers):
+            problems += questions.thousands_points(column)
+    values = column.values(replace(trained, decimal_comma=settled))
+
+    unread = unread_cells(column, values)
     odd = [cell for cell in unread if not is_gap(cell)]
-    if isinstance(encoder, Dates):
-        two_ways = set(column.moments.two_ways()).intersection(odd)
-        if two_ways:
-            text = "could have its day or its month first"
-            return [column.problem_at(two_ways, text, Option("day_first"), Option("month_first"))]
-        return as_gaps(column, odd, "is not a date")
-    assert isinstance(encoder, Numbers)
-    if odd and not encoder.lenient:
-        return as_gaps(column, odd, f"is not a number in {encoder.unit!r}" if encoder.unit else "is not a number")
-    if encoder.fill is None and not options.drop_missing:
+    if odd and not (trained.lenient or told_numbers):
+        text = f"is not a number in {trained.unit!r}" if trained.unit else "is not a number"
+        mends = [Option("missing", odd[0])] if len(odd) == 1 else []
+        problems.append(column.problem_at(set(odd), text, *mends, column.option("numbers"), by_hand="correct it"))
+    elif unread and trained.fill is None and not options.drop_missing:
         mends = [Option("drop_missing")] if column.sheet.lines else []
-        return [column.problem_at(set(unread), "is a gap, and this model has nothing to fill it with", *mends)]
-    return []
+        problems.append(column.problem_at(set(unread), "is a gap, and this model has nothing to fill it with", *mends))
+    return values, problems
 
 
-def as_gaps(column: Column, odd: list[str], text: str) -> list[Problem]:
-    if len(odd) > MOST_MARKS:
-        return [column.problem_at(set(odd), text, by_hand="write them as in training, or name each in --missing")]
-    return [column.problem_at({cell}, text, Option("missing", cell), by_hand="correct it") for cell in odd]
+def read_dates(trained: Dates, column: Column, options: Options) -> tuple[list[Any], list[Problem]]:
+    """Return the values of a column that must hold dates, and its problems."""
+    orders = [column.moments.day_first(), options.date_order(), trained.day_first]
+    day_first = next((order for order in orders if order is not None), None)
+    values = column.values(replace(trained, day_first=day_first))
+    problems = questions.day_or_month(column) if day_first is None else []
+    odd = [cell for cell in column.counts if cell not in column.moments.found]
+    return values, problems + questions.odd_dates(column, odd)
+
+
+def unread_cells(column: Column, values: list[Any]) -> list[str]:
+    return list(dict.fromkeys(cell for cell, value in zip(column.cells, values) if value is None))
 
 
 def note_unseen(encoders: list[Encoder], columns: list[list[Any]], note: Note) -> None:

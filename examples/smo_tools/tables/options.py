@@ -14,6 +14,7 @@ from .scores import MEASURES
 Note = Callable[[str], None]  # tells the user something
 TASKS: dict[str, type[Model]] = {"classify": smo.SVC, "regress": smo.SVR, "novelty": smo.OneClassSVM}
 FOR_COLUMNS = ["ignore", "keep", "text", "words", "numbers", "decimal_comma", "exact", "merge"]
+FOR_PREDICTION = ["missing", "numbers", "decimal_comma", "day_first", "month_first"]  # as well as for training
 LISTS = [*FOR_COLUMNS, "missing"]
 
 

@@ -31,27 +31,32 @@ def numbers_of(column: Column, lenient: bool, decimal_comma: bool) -> tuple[Numb
     amounts = column.amounts
     settled = True if decimal_comma else amounts.decimal_comma()
     problems = []
-    if settled is None:
-        two_ways = amounts.two_ways()
-        points = [cell for cell in two_ways if "," not in cell]
-        if points and not lenient and may_be_thousands(column, points, len(two_ways)):
-            text = "could have a decimal point, or a point between its thousands"
-            problems.append(column.problem_at(points, text, column.option("decimal_comma"), column.option("numbers")))
-        only_commas = bool(two_ways) and not points and not amounts.whole_numbers()
-        settled = only_commas and not lenient and column.sheet.has_decimal_commas
-    odd = [] if lenient else amounts.odd(settled)
+    if settled is None and amounts.two_ways():
+        settled = not lenient and has_commas_by_its_file(column)
+        problems += [] if lenient else thousands_points(column)
+    odd = [] if lenient else amounts.odd(bool(settled))
     if odd:
         problems.append(odd_cells(column, odd))
     return Numbers(column.name, None, amounts.unit, settled, lenient), problems
 
 
-def may_be_thousands(column: Column, points: list[str], two_ways: int) -> bool:
+def has_commas_by_its_file(column: Column) -> bool:
+    """Say whether a column of nothing but numbers such as 1,250 has decimal commas, as other columns do."""
+    amounts = column.amounts
+    only_commas = all("," in cell for cell in amounts.two_ways()) and not amounts.whole_numbers()
+    return only_commas and column.sheet.has_decimal_commas
+
+
+def thousands_points(column: Column) -> list[Problem]:
     """Doubt 1.200 beside 950: whatever writes 950 would write 1.2, unless it means 1200."""
+    two_ways = column.amounts.two_ways()
+    points = {cell for cell in two_ways if "," not in cell}
     whole = column.amounts.whole_numbers()
-    if has_currency_sign(column.amounts.unit) or len(points) < two_ways:
-        return True
-    ends_in_zero = any(ENDS_IN_ZERO.search(cell) for cell in points)
-    return bool(whole) and (ends_in_zero or max(whole) >= THREE_DIGITS)
+    beside_whole = whole and (any(map(ENDS_IN_ZERO.search, points)) or max(whole) >= THREE_DIGITS)
+    if not (points and (beside_whole or has_currency_sign(column.amounts.unit) or len(points) < len(two_ways))):
+        return []
+    text = "could have a decimal point, or a point between its thousands"
+    return [column.problem_at(points, text, column.option("decimal_comma"), column.option("numbers"))]
 
 
 def odd_cells(column: Column, odd: list[str]) -> Problem:
@@ -116,23 +121,26 @@ def dates_of(column: Column, day_first: bool | None) -> tuple[Dates, list[Proble
     """Return the encoder that reads a column's dates, and the questions. `day_first` is for one that is in doubt."""
     moments = column.moments
     settled = moments.day_first()
-    problems = []
     if settled is None and moments.two_ways():
         settled = day_first
-        if settled is None:
-            text = "could have its day or its month first, and no other date settles it"
-            problems.append(
-                column.problem_at(set(moments.two_ways()), text, Option("day_first"), Option("month_first"))
-            )
-    odd = moments.odd(settled)
-    mends = [column.option("text"), column.option("ignore")]
-    if len(odd) > FEW:
-        problems.append(column.problem_at(set(odd), "is not a date like the others", *mends, by_hand="correct it"))
-    else:
-        problems += [column.problem_at({cell}, "is not a date", Option("missing", cell), *mends) for cell in odd]
+    problems = day_or_month(column) if settled is None else []
+    problems += odd_dates(column, moments.odd(settled), column.option("text"), column.option("ignore"))
     encoder = Dates(column.name, [], settled)
     encoder.cycles = cycles_covered(encoder.read(list(column.counts)))
     return encoder, problems
+
+
+def day_or_month(column: Column) -> list[Problem]:
+    two_ways = set(column.moments.two_ways())
+    text = "could have its day or its month first, and no other date settles it"
+    return [column.problem_at(two_ways, text, Option("day_first"), Option("month_first"))] if two_ways else []
+
+
+def odd_dates(column: Column, odd: list[str], *mends: Option) -> list[Problem]:
+    """Ask about the cells of a column of dates that are none. A few are likely to be marks for a gap."""
+    if len(odd) > FEW:
+        return [column.problem_at(set(odd), "is not a date like those to learn from", *mends, by_hand="correct it")]
+    return [column.problem_at({cell}, "is not a date", Option("missing", cell), *mends) for cell in odd]
 
 
 # Categories

@@ -30,8 +30,8 @@ class Survey:
         self.ids: list[int] = []  # the columns that were left out as such
         self.encoders: list[Encoder] = []  # which have learned nothing yet
         self.values: list[list[Any]] = []  # for each encoder, of all the rows
-        self.chosen = {name: self.positions(getattr(options, name)) for name in FOR_COLUMNS}
-        self.group = None if options.group is None else self.position(str(options.group))
+        self.chosen = {name: sheet.chosen(getattr(options, name)) for name in FOR_COLUMNS}
+        self.group = None if options.group is None else sheet.position(str(options.group))
         self.target = self.find_target()
         self.answers = self.read_answers()
         self.sorted_by_class = is_sorted_by_class(self.answers)
@@ -39,22 +39,6 @@ class Survey:
         self.used = self.find_rows()
         if self.problems:
             raise Problems(*self.problems)
-
-    def positions(self, options: list[str]) -> set[int]:
-        """Return the columns that options give by name or number, alone or in lists with commas."""
-        names = []
-        for option in options:
-            names += option.split(",") if self.sheet.find(option) is None else [option]
-        return {self.position(name) for name in names}
-
-    def position(self, name: str) -> int:
-        sheet = self.sheet
-        k = sheet.find(name)
-        if k is not None:
-            return k
-        if name.strip().isdecimal() and 1 <= int(name) <= len(sheet.names):
-            return int(name) - 1
-        raise ValueError(f"{sheet.source} has no column {name!r}; its columns are {listing(sheet.names)}")
 
     def told(self, k: int) -> set[str]:
         """Return the options that name a column."""
@@ -64,7 +48,7 @@ class Survey:
 
     def find_target(self) -> int | None:
         if self.options.target is not None:
-            target = self.position(str(self.options.target))
+            target = self.sheet.position(str(self.options.target))
         elif self.options.task == "novelty":
             return None
         else:
@@ -151,7 +135,7 @@ class Survey:
             doubt = None if is_alone or kind == "words" else identifiers.question(column, numbers, self.sorted_by_class)
             problems += [doubt] if doubt else []
         if isinstance(encoder, Numbers):
-            self.show_amounts(column, values, encoder.decimal_comma)
+            self.show_amounts(column, values, bool(encoder.decimal_comma))
             problems += [] if "keep" in told else questions.far_values(column, values)
         self.problems += problems
         self.encoders.append(encoder)
@@ -173,6 +157,12 @@ class Survey:
     def show_amounts(self, column: Column, values: list[Any], decimal_comma: bool) -> None:
         """Show how a column was read, by its longest cell that is no plain number."""
         if column.is_plain and not decimal_comma:
+            two_ways = column.amounts.two_ways()
+            if two_ways and column.amounts.decimal_comma() is None and self.sheet.has_decimal_commas:
+                self.guesses.append(
+                    f"Read {column.name} with a decimal point, as in {two_ways[0]!r}."
+                    " If that point groups thousands, name the column in --decimal-comma."
+                )
             return
         value_of = {cell: value for cell, value in zip(column.cells, values) if value is not None}
         dressed = [cell for cell, value in value_of.items() if not is_number(cell) or float(cell) != value]
