@@ -1051,8 +1051,6 @@ def _r_squared(true: "_Floats", predicted: "_Floats", weights: "_Floats") -> flo
 
 # --- From rows to machines, and from machines to answers ------------------------------------------
 
-_FEWEST_SWEPT = 500  # multipliers, from which a linear problem is solved faster by a _Sweeper
-
 
 class _Training:
     """The examples as points under one kernel: all that a fit's machines, and tune's values of C, can share.
@@ -1091,12 +1089,10 @@ class _Training:
             return self.solvers[strata]
         places = [(s, p) for s in strata for p in self.places[s]]
         # A change in one multiplier costs a weight vector a pass over one point, and K a pass over all the rows.
-        if self.kernel.kind != "linear" or len(places) <= self.filled:
-            solver = _Solver(_Keeper(self.cache, places * copies))
-        elif len(places) * copies < _FEWEST_SWEPT:
-            solver = _Solver(_WeightKeeper(self.cache, places * copies, self.scaling.width))
+        if self.kernel.kind == "linear" and len(places) > self.filled:
+            solver: _Solver = _Sweeper(_WeightKeeper(self.cache, places * copies, self.scaling.width))
         else:
-            solver = _Sweeper(_WeightKeeper(self.cache, places * copies, self.scaling.width))
+            solver = _Solver(_Keeper(self.cache, places * copies))
         if self.resumes:
             self.solvers[strata] = solver
         return solver
@@ -3366,7 +3362,7 @@ class _WeightKeeper(_Keeper):
 
 
 class _Sweeper(_Solver):
-    """A solver for many linear multipliers. It improves all the violators between two looks at the errors."""
+    """The solver for a _WeightKeeper. It improves all the violators between two looks at the errors."""
 
     keeper: _WeightKeeper
 
