@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import random
+import runpy
 import subprocess
 import sys
 from datetime import date, datetime, timedelta
@@ -74,7 +75,11 @@ def test_an_amount_is_its_number_as_a_column_and_as_the_target(dress, tmp_path):
 
 
 def test_accountants_write_brackets_for_a_loss_and_a_dash_for_nothing():
-    for cells in ["(1,200)", "950", "0", "-3,000"], ["($1,200.00)", "$950", "$ -", "-$3,000"]:
+    for cells in (
+        ["(1,200)", "950", "0", "-3,000"],
+        ["($1,200.00)", "$950", "$ -", "-$3,000"],
+        ["1200-", "950", "0", "3000.0-"],
+    ):
         assert read_as(tables.fit(records_of("net", cells * 3)), "net", cells) == [-1200, 950, 0, -3000]
 
 
@@ -128,6 +133,32 @@ def test_marks_for_a_gap_are_asked_about_by_value(run, train, marks):
     assert "Trained" in train([["heat", "warm"], *rows], "--keep", "heat")
 
 
+def test_a_mark_is_offered_for_its_own_column_if_another_has_it_as_an_ordinary_value(run, train):
+    r = random.Random(0)
+    rows = [[99 if i % 40 == 0 else r.randint(1, 5), r.randint(90, 110), 97 + i % 3] for i in range(200)]
+    command = mended(train([["grade", "pulse", "kind"], *rows], status=1))
+    assert command[-2:] == ["--missing", "grade=99"] and "Filled 5 gaps" in run(*command)[1]
+    record = {"grade": 99, "pulse": 99}
+    model = tables.load("m")
+    assert model.rows([record]) == [{"grade": 3, "pulse": 99}] and model.model.classes_ == [97, 98, 99]
+    run("export", "m", "module.py")
+    scores = runpy.run_path("module.py")["decision_function"]([record, {"grade": "99", "pulse": "99"}])
+    assert scores == [approx(model.model.decision_function(model.rows([record]))[0], abs=1e-3)] * 2
+
+
+def test_one_odd_cell_does_not_change_how_the_others_are_read_at_prediction():
+    model = tables.fit(records_of("n", ["1.535", "950", "2.100"] * 3), decimal_comma="n")
+    asked = records_of("n", ["2.500", "1.200", "950.5"])
+    with pytest.raises(Problems, match="'950.5' is not written as in training.*decimal_comma='n'"):
+        model.rows(asked)
+    assert [row["n"] for row in model.rows(asked, decimal_comma="n")] == [2500, 1200, 950.5]
+    model = tables.fit(records_of("at", [f"03/{day}/2024" for day in range(1, 29)]))
+    asked = records_of("at", ["03/09/2024", "13/02/2024"])
+    with pytest.raises(Problems, match="'13/02/2024' is not written as in training.*month_first=True"):
+        model.rows(asked)
+    assert model.rows(asked, month_first=True)[0]["at@saturday"] == 1
+
+
 def test_one_answer_that_dwarfs_the_rest_is_asked_about(run, train):
     err = train([["x", "y"], *([x / 10, 99999 if x == 40 else 0.3 * x] for x in range(100))], status=1)
     assert mended(err)[-2:] == ["--missing", "99999"]
@@ -179,7 +210,9 @@ def test_what_the_calendar_lacks_is_no_moment(cell):
     assert moment(cell) is None
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%dT18:38:08Z", None])
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%dT18:38:08Z", "%Y%m%d", "%Y年%m月%d日", None]
+)
 def test_sales_that_follow_the_weekday_are_predicted_for_later_days(form):
     r = random.Random(0)
     days = [date(2024, 3, 1) + timedelta(k) for k in range(500)]
@@ -209,6 +242,11 @@ def test_times_of_day_and_of_year_lie_on_circles():
     assert [row[f"at@{part}"] for part in ("day sin", "day cos", "year cos", "friday")] == approx(
         [1, 0, -1, 1], abs=1e-3
     )
+
+
+def test_one_stray_date_covers_no_cycle():
+    days = [date(1900, 1, 1), *(date(2024, 1, 1) + timedelta(k) for k in range(100))]
+    assert tables.fit(records_of("at", days)).plan.encoders[0].cycles == ["week"]
 
 
 def test_dates_that_cover_no_cycle_are_left_out_and_shown():
@@ -255,6 +293,13 @@ def test_phrases_of_a_script_with_vowel_marks_are_words(train, letters, marks):
     rows = [[" ".join(r.sample(vocabulary[i % 2 * 20 :][:40], 7)), "ab"[i % 2]] for i in range(300)]
     err = train([["text", "kind"], *rows], "--folds", 5)
     assert "text (words)" in err and score(err) > 80
+
+
+def test_many_phrases_of_a_few_words_are_words(train):
+    r = random.Random(0)
+    vocabulary = "red green blue big small round flat soft hard warm cold new old".split()
+    rows = [[" ".join(r.choices(vocabulary[i % 2 * 4 :][:9], k=7)), "ab"[i % 2]] for i in range(200)]
+    assert score(train([["text", "kind"], *rows], "--folds", 5)) > 90
 
 
 def test_a_script_without_spaces_has_pairs_of_characters_for_words():

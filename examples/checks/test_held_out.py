@@ -42,6 +42,9 @@ MEASUREMENTS = [*(f"x{k}" for k in range(8)), "kind"]
         ("patient", int, True),
         ("Subject #", "s{}".format, True),
         ("nummer", int, False),
+        ("mrn", lambda k: 80000 + 713 * k, False),
+        ("horse", lambda k: "bdfg"[k % 4] + "aeiou"[k % 5] + "lmn"[k % 3], True),
+        ("Proband", int, True),
         ("who", "P{:03}".format, False),
     ],
 )
@@ -54,6 +57,13 @@ def test_a_column_of_subjects_is_asked_about_with_group_as_the_first_mend(run, t
     err = run(*command)[1]
     assert score(err) < 70 and f"keeping the rows of each {heading} together" in err
     assert heading not in "".join(smo.load("m").support_vectors_[0])
+
+
+@pytest.mark.parametrize("name", [int, "P{:03}".format, lambda k: 80000 + 713 * k])
+def test_numbered_stretches_are_asked_about_even_where_their_rows_differ(train, name):
+    r = random.Random(0)
+    rows = [[name(i // 10), r.random(), r.choice("ab")] for i in range(200)]
+    assert mended(train([["who", "x", "kind"], *rows], status=1))[-2:] == ["--group", "who"]
 
 
 def test_subjects_without_a_column_are_held_out_as_stretches_unless_shuffled(train):

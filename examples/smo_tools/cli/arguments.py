@@ -76,7 +76,12 @@ def add_reading(sub: Parser, drop_missing: str) -> None:
     add("--separator", type=separator, help=f"between the cells: {', '.join(SEPARATORS)} (default: detected)")
     for name, meaning in ("skip", "lines to pass over, such as 2,40"), ("keep", "rows that look like titles or totals"):
         add(f"--{name}-line", type=lines, action="extend", default=[], metavar="LINES", help=meaning)
-    add("--missing", metavar="VALUE", action="append", help="one more value that marks a gap, such as -999")
+    add(
+        "--missing",
+        metavar="VALUE",
+        action="append",
+        help="one more mark for a gap, such as -999, or age=99 for one column",
+    )
     add("--drop-missing", action="store_true", help=drop_missing)
     sub.add_columns("numbers", "columns to read as numbers, in which any other cell is a gap")
     sub.add_columns("decimal-comma", "columns in which 1.200,5 is 1200.5")

@@ -14,6 +14,7 @@ from decimal import Decimal
 from ..core import Model, Schema
 from ..readers.cells import GAPS, meaning, tidy
 from ..readers.problems import listing
+from ..readers.sheet import own_marks
 from ..tables.encoders import UNSEEN, Categories, Dates, Numbers, Words
 from ..tables.plan import Plan, plan_of
 from .packing import Draft, listed, literal
@@ -40,15 +41,19 @@ def _plain_number(text):
         return None
 
 
-def _is_missing(text):
-    return text in _MISSING or text.lower() in _MISSING or _plain_number(text.lower()) in _MISSING
+def _is_missing(text, name):
+    # A mark that holds for one column only comes with that column's name.
+    for mark in text, text.lower(), _plain_number(text.lower()):
+        if mark in _MISSING or (name, mark) in _MISSING:
+            return True
+    return False
 """
 
 NUMBER = """
 def _number(value, fill, decimal_comma, i, name):
     text = _tidy(value)
     lower = text.lower()
-    if lower in _GAPS or (_MISSING and _is_missing(text)):
+    if lower in _GAPS or (_MISSING and _is_missing(text, name)):
         return fill
     if decimal_comma and isinstance(value, str):
         if lower[-4:-3] == ".":
@@ -67,7 +72,7 @@ NUMBER_STEP = """\
         value = row[name]
         if type(value) not in (int, float) or not isfinite(value):
             value = _number(value, fill, decimal_comma, i, name)
-        elif value in _MISSING:
+        elif _MISSING and (value in _MISSING or (name, value) in _MISSING):
             value = fill
         point[_COLUMNS[name]] = value
 """
@@ -76,7 +81,7 @@ CATEGORY = """
 def _category(value, spellings, fill, unseen, i, name):
     # Return the value that a cell stands for, or None if the model has no feature for it.
     text = _tidy(value)
-    if _MISSING and _is_missing(text):
+    if _MISSING and _is_missing(text, name):
         text = ""
     if text in spellings:
         return spellings[text]
@@ -162,7 +167,10 @@ def add_records(draft: Draft, plan: Plan, schema: Schema) -> None:
     """Add _read_record, and _TABLE, the names of the table's columns that the model uses."""
     draft.constants["_TABLE"] = listed(literal(encoder.name) for encoder in plan.encoders)
     draft.constants["_GAPS"] = listed(map(literal, sorted(GAPS)))
-    draft.constants["_MISSING"] = listed(missing_marks(plan.missing))
+    marks = missing_marks(plan.missing)
+    for encoder in plan.encoders:
+        marks += [f"({literal(encoder.name)}, {mark})" for mark in missing_marks(own_marks(plan.missing, encoder.name))]
+    draft.constants["_MISSING"] = listed(marks)
     draft.constants["_TRUTHS"] = '{"false": "0", "true": "1"}'
     draft.add(CELLS)
     steps = add_numbers(draft, plan) + add_features(draft, plan, schema)

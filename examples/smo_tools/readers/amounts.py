@@ -23,7 +23,7 @@ WITH_POINT = re.compile(r"(\d+|[1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3})?(\.\d*)?([
 THOUSANDS_POINT = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # 1,234 could be either
 CURRENCY_LETTERS = re.compile(r"[^\W\d]{1,3}[. ]+")  # CHF 5 and Rs.5, but not P017 or Room 12
-LOOKALIKES = str.maketrans("\N{MINUS SIGN}\N{RIGHT SINGLE QUOTATION MARK}", "-'")
+LOOKALIKES = str.maketrans("\u2212\u2019\u066b\u066c", "-'.,")  # a minus, an apostrophe, and the two Arabic separators
 SWAPPED = str.maketrans(",.", ".,")
 LONGEST = 60  # characters; more are a sentence
 NUMBERS_FOR_A_UNIT = 5  # Letters that follow fewer different numbers may belong to codes, such as 4G or 2Story.
@@ -63,6 +63,9 @@ def dressed(before: str, digits: str, after: str) -> Amount | None:
     if "(" in before and ")" in after:
         before = before.replace("(", "-")
         after = after.replace(")", "")
+    if after.strip() == "-" and not digits.endswith("."):  # Ledgers write 12- for -12, but 12.- is a whole price.
+        before += "-"
+        after = ""
     if "-" in before:
         sign = -1
     before = before.replace("-", "").replace("+", "").lstrip()
@@ -143,7 +146,8 @@ class Amounts:
 
     def two_ways(self) -> list[str]:
         """Return the cells such as 1,200 and 2.620, whose value depends on the decimal mark."""
-        return [cell for cell, found in self.own().items() if found.with_point != found.with_comma]
+        readings = {cell: (found.with_point, found.with_comma) for cell, found in self.own().items()}
+        return [cell for cell, (one, other) in readings.items() if one != other and None not in (one, other)]
 
     def whole_numbers(self) -> list[float]:
         """Return the values above 0 that are written without any separator."""

@@ -20,6 +20,8 @@ CLOCK = re.compile(
 DATES = [
     r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
     r"(?P<year>(19|20)\d\d)-(?P<month>\d\d)",
+    r"(?P<year>(19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+    r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]",
     r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}|\d\d)",  # Nobody puts the month first with points.
     r"(?P<first>\d\d?)([-/])(?P<second>\d\d?)\2(?P<year>\d{4}|\d\d)",
     r"([a-z]+, )?(?P<day>\d\d?)[- ](?P<month>[a-z]+)\.?[- ](?P<year>\d{4}|\d\d)",

@@ -70,12 +70,13 @@ class Sheet:
         """Whether some cell, such as 1,5, must have one. That settles a column that cannot settle itself."""
         return any("," in cell and DECIMAL_COMMA.fullmatch(cell) for row in self.rows for cell in row)
 
-    def without(self, missing: Iterable[str]) -> Sheet:
-        """Return the sheet with the cells that have these values emptied."""
-        gaps = {meaning(tidy(value)) for value in missing}
-        if not gaps:
+    def without(self, missing: list[str]) -> Sheet:
+        """Return the sheet with the cells that have these values emptied. A mark COLUMN=VALUE is for one column."""
+        if not missing:
             return self
-        return replace(self, rows=[["" if meaning(cell) in gaps else cell for cell in row] for row in self.rows])
+        gaps = [{meaning(tidy(mark)) for mark in missing + own_marks(missing, name)} for name in self.names]
+        rows = [["" if meaning(cell) in own else cell for cell, own in zip(row, gaps)] for row in self.rows]
+        return replace(self, rows=rows)
 
     def place(self, row: int, k: int) -> str:
         if self.lines is None:
@@ -84,6 +85,12 @@ class Sheet:
 
     def label(self, k: int) -> str:
         return f"column {k + 1} ({self.headings[k]})" if self.headings[k] else f"column {k + 1}"
+
+
+def own_marks(missing: list[str], name: str) -> list[str]:
+    """Return the values of those marks for a gap that name this column."""
+    start = f"{name}="
+    return [mark[len(start) :] for mark in missing if mark[: len(start)].casefold() == start.casefold()]
 
 
 def from_grid(grid: Grid, header: bool) -> Sheet:

@@ -51,7 +51,9 @@ def doubtful_gaps(column: Column) -> list[Problem]:
     """Among words, NA may be a gap, or North America."""
     marks = [cell for cell in dict.fromkeys(column.cells) if is_gap(cell) and cell.isalpha()]
     text = "could be a class, or mark a row to skip"
-    return [column.problem_at({mark}, text, column.option("text"), Option("missing", mark)) for mark in marks]
+    return [
+        column.problem_at({mark}, text, column.option("text"), questions.as_missing(column, mark)) for mark in marks
+    ]
 
 
 def as_labels(column: Column, cells: dict[int, str], key: Callable[[str], Hashable], told: set[str]) -> Answers:

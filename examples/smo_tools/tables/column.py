@@ -11,13 +11,13 @@ from typing import Any
 
 from ..readers.amounts import Amounts, has_letter
 from ..readers.cells import NUMBER, is_padded, present
-from ..readers.dates import Moments
+from ..readers.dates import Moments, moment
 from ..readers.problems import Option, Problem, counted
 from ..readers.sheet import Sheet
 from ..readers.words import words
 from .encoders import Encoder, Numbers
 
-FEWEST_WORDS = 20  # Phrases with a smaller vocabulary, such as "dark blue", are categories.
+FEWEST_WORDS = 20  # With fewer words and fewer phrases, those such as "dark blue" are categories.
 SHORTEST_CODE = 3  # digits; 07 is a month or an hour, but 02139 is a postcode
 SAMPLE = 200  # different cells, which is plenty to tell how a column is written
 
@@ -54,8 +54,10 @@ class Column:
 
     def kind(self) -> str:
         """Return "numbers", "dates", "words" or "categories"."""
-        if self.amounts.fit():
-            return "categories" if self.has_codes() else "numbers"
+        if self.has_codes():
+            return "categories"
+        if self.amounts.fit() and not all(map(moment, self.counts)):  # 20240301 is a number too.
+            return "numbers"
         if self.moments.fit():
             return "dates"
         return "words" if self.is_free_text() else "categories"
@@ -73,7 +75,8 @@ class Column:
         sample = different[:: len(different) // SAMPLE + 1]
         spelt = [list(filter(is_spelt, words(cell).elements())) for cell in sample]
         phrases = [phrase for phrase in spelt if len(phrase) > 1]
-        return 2 * len(phrases) >= len(spelt) and len({word for phrase in spelt for word in phrase}) >= FEWEST_WORDS
+        vocabulary = {word for phrase in spelt for word in phrase}
+        return 2 * len(phrases) >= len(spelt) and max(len(vocabulary), len(different)) >= FEWEST_WORDS
 
     def option(self, name: str) -> Option:
         return Option(name, self.name, self.k + 1)

@@ -34,7 +34,11 @@ class Dealer:
         else:
             way = "dealt at random" + (f", since the file is sorted by {self.sorted_by}" if self.sorted_by else "")
         has_copies = len(set(self.groups)) < len(self.groups)
-        return f"{way}, and with copies of a row kept together" if has_copies else way
+        if has_copies:
+            way += ", and with copies of a row kept together"
+        if self.sorted_by:
+            way += " (if neighbouring rows belong together, add --group or --no-shuffle)"
+        return way
 
     def deal(self, rows: Sequence[int], count: int) -> list[int]:
         """Return a fold for each of these rows."""

@@ -233,8 +233,10 @@ def cycles_covered(values: list[datetime | None]) -> list[str]:
     if moments[-1].year == NO_YEAR:  # times without dates
         return ["day"]
     steps = list(map(days_between, moments, moments[1:]))
-    span = sum(steps) + min(steps)  # The last moment stands for a step too.
-    covered = [cycle for cycle, days in DAYS_IN.items() if span >= (2 - SLACK) * days]
+    steps.append(min(steps))  # The last moment stands for a step too.
+    # A step counts for one round at most, or a single stray date would seem to cover them all.
+    rounds = {cycle: sum(min(step / days, 1) for step in steps) for cycle, days in DAYS_IN.items()}
+    covered = [cycle for cycle in DAYS_IN if rounds[cycle] >= 2 - SLACK]
     return [cycle for cycle in covered if any(place_in(cycle, own) != place_in(cycle, moments[0]) for own in moments)]
 
 

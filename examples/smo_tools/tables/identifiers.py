@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from operator import ne
+from typing import Any
 
 from ..readers.cells import FEW, mostly_different
 from ..readers.problems import Problem
@@ -17,6 +18,11 @@ from .column import Column
 NEARLY_ALL = 0.9  # A file may list a few of its subjects twice.
 LONG_CODE = 6  # digits; amounts of that size seldom all have the same length
 FEWEST_SUBJECTS = 5  # Fewer values under a name such as "user" are kinds of user.
+LAST_YEAR = 2100  # Smaller numbers that stand in stretches are likelier to be years or ages than subjects.
+FEW_ROWS = 3  # for each value; with fewer, a sorted column of amounts has stretches too
+ALIKE = 0.02  # One subject's rows differ by less than this share of what any two rows do, in mean squares.
+WITNESSES = 9  # columns, and
+PAIRS = 300  # pairs of rows, which are plenty to measure that by
 STEP_DIGITS = 6  # Steps that agree to so many digits are the same but for rounding.
 ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|uuid|guid)$|[a-z](Id|ID)$")  # id, customer_id, PassengerId
 ROW_NAMES = {"#", "idx", "index", "row", "unnamed: 0"}  # pandas gives the last to a column without a name.
@@ -66,13 +72,35 @@ def subject_doubt(column: Column, values: list[float]) -> str:
     if is_id_name(column.heading):
         return "it is named like an id, though its values repeat"
     if values:
-        is_numbered = counts_rows(sorted(set(values)))
+        is_numbered = counts_rows(sorted(set(values))) or (min(values) > LAST_YEAR and len(values) >= FEW_ROWS * count)
     else:
         is_numbered = all(cell[-1].isdigit() and cell[0].isalpha() for cell in column.counts)  # such as P017
     cells = [cell for cell in column.cells if cell in column.counts] if is_numbered else []
     if sum(map(ne, cells, cells[1:])) == count - 1:  # Each value has one stretch.
         return "it numbers stretches of rows, as if each were one subject's"
     return ""
+
+
+def ties_rows_together(values: list[Any], others: list[list[Any]]) -> bool:
+    """Say whether rows that share one of these values are near-identical in most of the other columns of numbers."""
+    last: dict[Any, int] = {}
+    pairs = []
+    for row, value in enumerate(values):
+        if last.setdefault(value, row) != row and any(other[row] != other[last[value]] for other in others):  # no copy
+            pairs.append((last[value], row))
+        if len(pairs) == PAIRS:
+            break
+    if len(last) <= FEW or len(pairs) < len(last):
+        return False
+    firsts = list(last.values())
+    strangers = list(zip(firsts, firsts[len(firsts) // 2 :]))
+    alike = [other for other in others if mean_square(other, pairs) < ALIKE * mean_square(other, strangers)]
+    return len(alike) > max(1, len(others) / 2)
+
+
+def mean_square(values: list[Any], pairs: list[tuple[int, int]]) -> float:
+    squares = [(values[a] - values[b]) ** 2 for a, b in pairs if values[a] is not None and values[b] is not None]
+    return float(sum(squares) / max(len(squares), 1))
 
 
 def id_doubt(column: Column, values: list[float]) -> str:

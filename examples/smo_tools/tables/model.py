@@ -128,20 +128,29 @@ def asked_with(options: dict[str, Any]) -> Options:
 def read_numbers(trained: Numbers, column: Column, options: Options) -> tuple[list[Any], list[Problem]]:
     """Return the values of a column that must hold numbers, and its problems."""
     told_numbers = column.k in column.sheet.chosen(options.numbers)
-    settled = True if column.k in column.sheet.chosen(options.decimal_comma) else column.amounts.decimal_comma()
+    told_commas = column.k in column.sheet.chosen(options.decimal_comma)
+    amounts = column.amounts
+    settled = True if told_commas else amounts.decimal_comma()
     problems = []
-    if settled is None and column.amounts.two_ways():
+    if settled is None and amounts.two_ways():
         settled = trained.decimal_comma or (not trained.unit and questions.has_commas_by_its_file(column))
-        may_differ = trained.decimal_comma is None or column.sheet.has_decimal_commas
-        if may_differ and not (settled or told_numbers):
-            problems += questions.thousands_points(column)
+        if not settled and (trained.decimal_comma is None or column.sheet.has_decimal_commas):
+            problems = questions.thousands_points(column)
+    elif trained.decimal_comma is not None and settled not in (None, trained.decimal_comma):
+        deciders = [cell for cell, found in amounts.own().items() if found.value(trained.decimal_comma) is None]
+        as_trained = column.option("decimal_comma" if trained.decimal_comma else "numbers")
+        problems = overruling(column, deciders, amounts.two_ways(), as_trained)
+    if told_numbers and trained.decimal_comma is False and problems:
+        settled = False
+    if told_numbers or told_commas:
+        problems = []
     values = column.values(replace(trained, decimal_comma=settled))
 
     unread = unread_cells(column, values)
     odd = [cell for cell in unread if not is_gap(cell)]
     if odd and not (trained.lenient or told_numbers):
         text = f"is not a number in {trained.unit!r}" if trained.unit else "is not a number"
-        mends = [Option("missing", odd[0])] if len(odd) == 1 else []
+        mends = [questions.as_missing(column, odd[0])] if len(odd) == 1 else []
         problems.append(column.problem_at(set(odd), text, *mends, column.option("numbers"), by_hand="correct it"))
     elif unread and trained.fill is None and not options.drop_missing:
         mends = [Option("drop_missing")] if column.sheet.lines else []
@@ -151,12 +160,25 @@ def read_numbers(trained: Numbers, column: Column, options: Options) -> tuple[li
 
 def read_dates(trained: Dates, column: Column, options: Options) -> tuple[list[Any], list[Problem]]:
     """Return the values of a column that must hold dates, and its problems."""
-    orders = [column.moments.day_first(), options.date_order(), trained.day_first]
+    moments = column.moments
+    orders = [options.date_order(), moments.day_first(), trained.day_first]
     day_first = next((order for order in orders if order is not None), None)
     values = column.values(replace(trained, day_first=day_first))
     problems = questions.day_or_month(column) if day_first is None else []
-    odd = [cell for cell in column.counts if cell not in column.moments.found]
+    if options.date_order() is None and trained.day_first not in (None, day_first):
+        deciders = [cell for cell in moments.odd(trained.day_first) if cell in moments.found]
+        as_trained = Option("day_first" if trained.day_first else "month_first")
+        problems += overruling(column, deciders, moments.two_ways(), as_trained)
+    odd = [cell for cell in column.counts if cell not in moments.found]
     return values, problems + questions.odd_dates(column, odd)
+
+
+def overruling(column: Column, deciders: list[str], two_ways: list[str], as_trained: Option) -> list[Problem]:
+    """Ask before a few cells that are written unlike training's change how as many others are read."""
+    if len(deciders) > len(two_ways) or not two_ways:
+        return []
+    text = f"is not written as in training, so {two_ways[0]!r} could be read in two ways"
+    return [column.problem_at(set(deciders), text, as_trained, by_hand="write the column in one way")]
 
 
 def unread_cells(column: Column, values: list[Any]) -> list[str]:

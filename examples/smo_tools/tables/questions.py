@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 
 from ..readers.amounts import MOST_GAP_MARKS, has_currency_sign
-from ..readers.cells import FEW, meaning
+from ..readers.cells import FEW, meaning, present
 from ..readers.problems import Option, Problem
 from .column import Column
 from .encoders import Dates, Numbers, cycles_covered
@@ -34,6 +34,8 @@ def numbers_of(column: Column, lenient: bool, decimal_comma: bool) -> tuple[Numb
     if settled is None and amounts.two_ways():
         settled = not lenient and has_commas_by_its_file(column)
         problems += [] if lenient else thousands_points(column)
+    if lenient and not amounts.found:
+        raise ValueError(f"{column.sheet.source}, {column.sheet.label(column.k)}: no cell of it is a number")
     odd = [] if lenient else amounts.odd(bool(settled))
     if odd:
         problems.append(odd_cells(column, odd))
@@ -67,7 +69,7 @@ def odd_cells(column: Column, odd: list[str]) -> Problem:
     if with_digits > STRAY_SHARE * sum(column.counts.values()) and len(column.counts) <= MOST_CATEGORIES:
         mends.reverse()  # such as 1, 2 and 3+
     elif len(odd) == 1:
-        mends.insert(1, Option("missing", odd[0]))
+        mends.insert(1, as_missing(column, odd[0]))
     usual = next((cell for cell, _ in column.counts.most_common() if cell in amounts.own() and cell not in odd), None)
     text = "is not a number"
     if usual and (amounts.unit or any(map(str.isdigit, odd[0]))):
@@ -84,7 +86,27 @@ def far_values(column: Column, values: list[float | None]) -> Iterator[Problem]:
             spellings.setdefault(meaning(cell), []).append(cell)
         for cells in spellings.values():
             text = "is far from the column's other values, and may mark a gap"
-            yield column.problem_at(cells, text, Option("missing", cells[0]), column.option("keep"))
+            yield column.problem_at(cells, text, as_missing(column, cells[0]), column.option("keep"))
+
+
+def as_missing(column: Column, cell: str) -> Option:
+    """Return the option that makes a cell a gap: in all the columns, unless it is an ordinary value in another."""
+    sheet = column.sheet
+    others = (present(sheet.column(k)) for k in range(len(sheet.names)) if k != column.k and k not in sheet.absent)
+    if any(is_ordinary(cell, counts) for counts in others):
+        return Option("missing", f"{column.name}={cell}")
+    return Option("missing", cell)
+
+
+def is_ordinary(cell: str, counts: Counter[str]) -> bool:
+    """Say whether a column has this value, and not as a number that stands apart at one of its ends."""
+    value = meaning(cell)
+    values = set(map(meaning, counts))
+    numbers = [other for other in values - {value} if isinstance(other, float)]
+    if value not in values or not isinstance(value, float) or len(numbers) <= FEW:
+        return value in values
+    low, high = min(numbers), max(numbers)
+    return max(low - value, value - high) <= TAIL * (high - low)
 
 
 def strangers(counts: Counter[float]) -> Iterator[float]:
@@ -140,7 +162,7 @@ def odd_dates(column: Column, odd: list[str], *mends: Option) -> list[Problem]:
     """Ask about the cells of a column of dates that are none. A few are likely to be marks for a gap."""
     if len(odd) > FEW:
         return [column.problem_at(set(odd), "is not a date like those to learn from", *mends, by_hand="correct it")]
-    return [column.problem_at({cell}, "is not a date", Option("missing", cell), *mends) for cell in odd]
+    return [column.problem_at({cell}, "is not a date", as_missing(column, cell), *mends) for cell in odd]
 
 
 # Categories

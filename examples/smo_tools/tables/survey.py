@@ -36,6 +36,8 @@ class Survey:
         self.answers = self.read_answers()
         self.sorted_by_class = is_sorted_by_class(self.answers)
         self.read_features()
+        if (options.folds or options.tunes or options.importance) and not options.shuffle:
+            self.ask_about_subjects()
         self.used = self.find_rows()
         if self.problems:
             raise Problems(*self.problems)
@@ -137,6 +139,10 @@ class Survey:
         if isinstance(encoder, Numbers):
             self.show_amounts(column, values, bool(encoder.decimal_comma))
             problems += [] if "keep" in told else questions.far_values(column, values)
+        if not told and column.has_codes():
+            self.guesses.append(
+                f"Read {column.name} as codes, for their leading zeros. --numbers reads them as amounts."
+            )
         self.problems += problems
         self.encoders.append(encoder)
         self.values.append(values)
@@ -153,6 +159,23 @@ class Survey:
                 return encoder, problems
         problems = [] if told & {"exact", "merge"} else list(questions.rival_spellings(column, str.casefold))
         return Categories(column.name, [], "", exact="exact" in told), problems
+
+    def ask_about_subjects(self) -> None:
+        """Whatever it is called, a column names subjects if the rows of each of its values are near-identical."""
+        if self.group is not None or any(mend.name == "group" for each in self.problems for mend in each.mends):
+            return
+        numbers = [values for encoder, values in zip(self.encoders, self.values) if isinstance(encoder, Numbers)]
+        for encoder, values in zip(self.encoders, self.values):
+            k = self.sheet.position(encoder.name)
+            is_whole = isinstance(encoder, Numbers) and all(value is None or value.is_integer() for value in values)
+            if "keep" in self.told(k) or not (is_whole or isinstance(encoder, Categories)):
+                continue
+            others = [other for other in numbers if other is not values][: identifiers.WITNESSES]
+            if identifiers.ties_rows_together(values, others):
+                column = Column(self.sheet, k)
+                text = "rows that share its value are nearly the same, as if it named their subject"
+                self.problems.append(column.problem(text, column.option("group"), column.option("keep")))
+                return
 
     def show_amounts(self, column: Column, values: list[Any], decimal_comma: bool) -> None:
         """Show how a column was read, by its longest cell that is no plain number."""
