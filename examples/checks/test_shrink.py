@@ -7,7 +7,9 @@ import re
 import statistics
 
 import pytest
-from smo_tools.shrink import Search, movement, shrink
+from smo_tools import core
+from smo_tools.shrink import movement, shrink
+from smo_tools.shrink.search import Search
 
 import smo
 from checks.datasets import dense, sparse
@@ -78,8 +80,8 @@ def test_sparse_rows_shrink_as_their_dense_twins_do_and_stay_sparse(kernel, monk
     smaller = shrink(model, 20)
     assert {len(vector) for vector in smaller.support_vectors_} == {4}
     assert relative_error(model, smaller, rows) < 0.3
-    monkeypatch.setattr("smo_tools.shrink.SPARSE_COST", math.inf)
-    assert scores(shrink(model, 20), rows) == pytest.approx(scores(smaller, rows), abs=1e-6)
+    monkeypatch.setattr("smo._SPARSE_COST", math.inf)
+    assert scores(shrink(smo.loads(model.dumps()), 20), rows) == pytest.approx(scores(smaller, rows), abs=1e-6)
 
 
 def test_a_timestamp_in_a_few_sparse_rows_keeps_its_last_digits():
@@ -106,11 +108,12 @@ def test_vectors_move_to_where_no_row_lies():
 
 
 def test_a_vector_moves_along_the_gradient_of_its_gain():
-    search = Search(document(smo.SVC().fit(*blobs(60, classes=3))))
+    search = Search(core.fitted_of(smo.SVC().fit(*blobs(60, classes=3)), "shrink"))
     search.choose(3)
-    vector = {0: 0.3, 1: 100.2, 2: 199.0}
+    vector = (0.3, 100.2, 199.0)
     here = search.candidate(vector)
-    rises = [search.candidate({**vector, k: value + 1e-6}).gain() - here.gain() for k, value in vector.items()]
+    nudged = [(*vector[:k], vector[k] + 1e-6, *vector[k + 1 :]) for k in range(3)]
+    rises = [search.candidate(near).gain() - here.gain() for near in nudged]
     gradient = [rise / math.hypot(*rises) for rise in rises]
     assert list(search.uphill(vector, here).values()) == pytest.approx(gradient, abs=1e-3)
 

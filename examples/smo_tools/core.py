@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar, Union
 
 import smo
+from smo import _add_weight_vectors as add_weight_vectors
 from smo import _classification as classification
 from smo import _Effort as Effort
 from smo import _Examples as Examples
@@ -24,9 +25,12 @@ from smo import _Scaling as Scaling
 from smo import _Schema as Schema
 from smo import _shuffled as shuffled
 from smo import _Solver as Solver
+from smo import _Sparse as Sparse
 from smo import _standardising as standardising
+from smo import _storage as storage
 from smo import _Training as Training
 from smo import _Unsolvable as Unsolvable
+from smo import _weight_vectors as weight_vectors
 from smo import _write_file as write_file
 
 __all__ = [
@@ -38,8 +42,10 @@ __all__ = [
     "Scaling",
     "Schema",
     "Solver",
+    "Sparse",
     "Training",
     "Unsolvable",
+    "add_weight_vectors",
     "classification",
     "moments",
     "r_squared",
@@ -47,6 +53,8 @@ __all__ = [
     "report",
     "shuffled",
     "standardising",
+    "storage",
+    "weight_vectors",
     "write_file",
 ]
 

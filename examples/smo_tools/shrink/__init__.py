@@ -1,0 +1,147 @@
+"""Give a fitted model far fewer support vectors and nearly the same scores, without its training data.
+
+    smaller = shrink(model, 100)
+    print(movement(model, smaller))
+
+search       chooses a kernel model's new vectors
+projection   the linear algebra of that choice
+detector     keeps a novelty detector's alarms, or says how many vectors would
+vectors      reads and replaces a model's vectors, for all of these
+"""
+
+from __future__ import annotations
+
+from math import hypot, nan
+from statistics import fmean
+
+import smo
+
+from .. import core
+from ..core import M, Model
+from .projection import less
+from .search import Search
+from .vectors import Entries, Row, at_own_vectors, radius, replaced, row_of, sums_at
+
+__all__ = ["movement", "shrink"]
+
+ROUNDING = 1e-9  # Scores that differ by less than this share of their size count as the same.
+
+
+def shrink(model: M, vectors: int) -> M:
+    """Return a new model with at most that many vectors, nearly the same scores, and a file that is no longer.
+
+    A linear model keeps its scores exactly. The new vectors are not training rows, so the result
+    has no support_ or n_support_, its gap_ is NaN, and its cv_results_ is empty. A model that is
+    small enough already comes back as a copy.
+    """
+    if isinstance(vectors, bool) or not hasattr(vectors, "__index__"):
+        raise TypeError(f"vectors is {vectors!r}; it must be a whole number")
+    if vectors < 1:
+        raise ValueError(f"vectors is {vectors}; it must be at least 1")
+    full = fitted_of(model, "shrink")
+    count = len(full.vectors)
+    if full.kernel.kind == "linear" and count > min(vectors, len(full.machines)):
+        small = as_weights(full, vectors)
+    elif count > vectors:
+        small = projected(full, vectors)
+    else:
+        return core.remade(model)
+    smaller = core.remade(model, vectors=small.vectors, machines=small.machines, support=None, gap=nan, cv_results=[])
+    if len(smaller.dumps()) <= len(model.dumps()):
+        return smaller
+    if count <= vectors:
+        return core.remade(model)
+    raise ValueError(
+        f"with {vectors} vectors in place of {count} the model's file would grow, because its new numbers "
+        "are longer or more numerous than the old; ask for fewer vectors, or keep the model as it is"
+    )
+
+
+def fitted_of(model: Model, job: str) -> core.Fitted:
+    fitted = core.fitted_of(model, job)
+    if callable(fitted.kernel.kind):
+        raise ValueError(f"cannot {job} a model with a kernel function; its kernel must be one of smo's own")
+    return fitted
+
+
+def projected(full: core.Fitted, most: int) -> core.Fitted:
+    """Return a kernel model with at most that many vectors."""
+    if not full.kernel.is_convex():
+        cause = " with a negative coef0" if full.kernel.kind == "poly" else ""
+        raise ValueError(
+            f"cannot shrink the {full.kernel.kind} kernel{cause}, which is not known to be a dot product; "
+            'fit the model with "rbf"'
+        )
+    search = Search(full)
+    search.choose(most)
+    small = search.result()
+    # A projection is shorter than its machine. The bias makes up for that, on average over the machine's own rows.
+    moves = [less(old, 1.0, new) for old, new in zip(search.sums, sums_at(small, full.vectors))]
+    for machine, own in zip(small.machines, at_own_vectors(full, moves)):
+        machine.bias += fmean(own or [0.0])
+    return small
+
+
+def as_weights(full: core.Fitted, most: int) -> core.Fitted:
+    """Return a linear model with a vector along each machine's weights, or else along each column."""
+    ws = [dict(w) for w in core.weight_vectors(full.scaling, full.vectors, full.machines, careful=False)]
+    columns = sorted({k for w in ws for k in w})
+    needed = min(len(ws), len(columns))
+    if most < needed:
+        raise ValueError(f"this linear model needs {needed} vectors to hold its weights; ask for {needed} or more")
+    # Each vector lies as far out as the rows did, so that adding the shift to it costs no more digits than theirs.
+    usual = radius(full)
+    if len(ws) <= most:
+        lengths = [hypot(*w.values()) for w in ws]
+        points = [{k: usual * value / length for k, value in w.items()} for w, length in zip(ws, lengths)]
+        terms = [[(j, length / usual)] for j, length in enumerate(lengths)]
+    else:
+        points = [{k: usual} for k in columns]
+        terms = [[(j, w[k] / usual) for j, k in enumerate(columns) if k in w] for w in ws]
+    return replaced(full, [unscaled(full, point) for point in points], terms)
+
+
+def unscaled(fitted: core.Fitted, point: Entries) -> Row:
+    """Return the row that scaling would turn into this point."""
+    scaling = fitted.scaling
+    columns = sorted({*point, *scaling.origin})
+    return row_of(fitted, {k: scaling.shift[k] + point.get(k, 0.0) * scaling.divisor[k] for k in columns})
+
+
+def movement(model: Model, smaller: Model) -> str:
+    """Say how far the scores moved at the model's support vectors, and how many predictions changed there."""
+    full = fitted_of(model, "compare")
+    small = fitted_of(smaller, "compare")
+    for (trait, before), after in zip(traits(model, full).items(), traits(smaller, small).values()):
+        if before != after:
+            raise ValueError(f"cannot compare models that differ in their {trait}")
+    old = own_scores(full, full)
+    new = own_scores(small, full)
+    moves = [abs(a - b) for a, b in zip(old, new)]
+    if not moves or max(moves) <= ROUNDING * max(map(abs, old)):
+        return "The scores did not move."
+    rows = model.support_vectors_
+    report = (
+        f"At the full model's {len(rows):,} support vectors, where the scores run from {min(old):.3g} to "
+        f"{max(old):.3g}, they moved by {fmean(moves):.2g} on average and by {max(moves):.2g} at most."
+    )
+    if isinstance(model, smo.SVR):
+        return report
+    changed = [a for a, b in zip(model.predict(rows), smaller.predict(rows)) if a != b]
+    return f"{report} The prediction changed for {len(changed)} of these rows, which are the hardest to call."
+
+
+def traits(model: Model, fitted: core.Fitted) -> dict[str, object]:
+    """Return what two models must share for their scores to be compared."""
+    return {
+        "type": [isinstance(model, kind) for kind in (smo.SVC, smo.SVR, smo.OneClassSVM)],
+        "classes": fitted.classes,
+        "names": fitted.schema.names,
+        "columns": fitted.schema.width,
+    }
+
+
+def own_scores(fitted: core.Fitted, full: core.Fitted) -> list[float]:
+    """Return each machine's scores at the support vectors that it has in the full model."""
+    sums = at_own_vectors(full, sums_at(fitted, full.vectors))
+    return [total + machine.bias for machine, own in zip(fitted.machines, sums) for total in own]

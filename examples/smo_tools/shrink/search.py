@@ -1,0 +1,134 @@
+"""Choose a kernel model's new vectors, and each machine's terms over them."""
+
+from __future__ import annotations
+
+from math import ceil, floor, hypot, log10, sqrt
+from operator import mul
+from statistics import fmean
+
+from .. import core
+from .projection import INDEPENDENT, Candidate, Projection, best_terms, dot
+from .vectors import Entries, Row, Terms, entries_of, point_of, radius, replaced, row_of, sum_of, sums_at
+
+CLOSE = 0.05  # With errors below this share of the scores, moving a vector is not worth its time.
+MOVES = 4  # Steps that a chosen vector may try. Eight bring the scores no closer.
+FIRST_STEP = 0.5  # As a share of the reach, this changes the kernel by about a fifth.
+MOVED_DIGITS = 3  # Digits of the reach which a moved vector keeps. More would only lengthen the file.
+
+
+class Search:
+    """Takes the support vector that gains most, moves it to where it gains more, and adds it to the span."""
+
+    def __init__(self, full: core.Fitted) -> None:
+        self.full = full
+        self.sums = sums_at(full, full.vectors)
+        self.projection = Projection(full.kernel.diagonal(full.points), self.sums)
+        self.close_enough = CLOSE * self.projection.error()
+        self.chosen: list[Row] = []
+        self.storage = type(full.points)
+        self.chosen_points = self.storage([])
+        # Moves are measured in the distance over which the RBF kernel fades, or the points' radius if that is less.
+        self.reach = 1 / sqrt(max(full.kernel.gamma, radius(full) ** -2))
+
+        columns: list[Entries] = [{} for _ in range(full.scaling.width)]
+        for j, vector in enumerate(full.vectors):
+            for k, value in point_of(full, vector).items():
+                columns[k][j] = value
+        # Stored as points of their own, the columns give a weighted sum of the vectors by fast dot products.
+        self.column_storage = core.storage("linear", fmean(map(len, columns)), len(full.vectors))
+        self.columns = [self.column_storage.point_from(column, len(full.vectors)) for column in columns]
+
+    def choose(self, most: int) -> None:
+        """Go on until so many vectors are chosen, or their span holds the machines."""
+        while len(self.chosen) < most and (i := self.projection.best()) is not None:
+            vector = self.full.vectors[i]
+            candidate = self.projection.candidate(i, self.full.values(vector))
+            if self.full.kernel.kind == "rbf" and self.projection.error() > self.close_enough:
+                vector, candidate = self.improve(vector, candidate)
+            self.projection.add(candidate)
+            self.chosen.append(vector)
+            point = self.full.scaling.point(vector, self.storage)
+            self.chosen_points = self.storage([*self.chosen_points.points, point])
+
+    def improve(self, vector: Row, candidate: Candidate) -> tuple[Row, Candidate]:
+        """Move a vector to where it gains more. Among many columns, the best place is far from any row."""
+        step = FIRST_STEP
+        direction = None
+        for _ in range(MOVES):
+            direction = direction or self.uphill(vector, candidate)
+            moved = self.moved(vector, direction, step)
+            rival = self.candidate(moved)
+            if rival.outside > INDEPENDENT and rival.gain() > candidate.gain():
+                vector = moved
+                candidate = rival
+                direction = None
+            else:
+                step /= 2
+        return vector, candidate
+
+    def with_chosen(self, vector: Row) -> list[float]:
+        """Return a vector's kernel values with the chosen ones."""
+        return self.full.kernel.values(self.full.scaling.point(vector, self.storage), self.chosen_points)
+
+    def candidate(self, vector: Row) -> Candidate:
+        """Return what any vector would bring to the span. The kernel is RBF, so its length is 1."""
+        kernels = self.full.values(vector)
+        coordinates = self.projection.coordinates_of(self.with_chosen(vector))
+        sums = [sum_of(machine.terms, kernels) for machine in self.full.machines]
+        errors = [whole - dot(machine, coordinates) for whole, machine in zip(sums, self.projection.machines)]
+        return Candidate(kernels, coordinates, 1 - dot(coordinates, coordinates), errors)
+
+    def uphill(self, vector: Row, candidate: Candidate) -> Entries:
+        """Return the unit direction in which the gain grows fastest, within the columns that the vector has.
+
+        The gain depends on the vector z only through K(x, z) for each old or chosen vector x, whose slope
+        is a multiple of K(x, z) (x - z). So each x pulls on z, by K(x, z) times the gain's slope in it.
+        """
+        old_slopes = [0.0] * len(self.full.vectors)
+        for machine, error in zip(self.full.machines, candidate.errors):
+            for j, coefficient in machine.terms:
+                old_slopes[j] += error * coefficient
+        gain = candidate.gain()
+        axes = zip(candidate.coordinates, zip(*self.projection.machines))
+        chosen_slopes = self.projection.coefficients_of(
+            [gain * own - dot(candidate.errors, axis) for own, axis in axes]
+        )
+        old_pulls = list(map(mul, old_slopes, candidate.kernels))
+        chosen_pulls = list(map(mul, chosen_slopes, self.with_chosen(vector)))
+
+        columns = list(entries_of(vector))
+        from_old = self.column_storage([self.columns[k] for k in columns]).project(old_pulls)
+        from_chosen = self.chosen_points.add_to([0.0] * self.full.scaling.width, list(enumerate(chosen_pulls)))
+        total = sum(old_pulls) + sum(chosen_pulls)
+        point = point_of(self.full, vector)
+        gradient = [old + from_chosen[k] - total * point.get(k, 0.0) for k, old in zip(columns, from_old)]
+        length = hypot(*gradient) or 1.0
+        return {k: slope / length for k, slope in zip(columns, gradient)}
+
+    def moved(self, vector: Row, direction: Entries, step: float) -> Row:
+        moved = {}
+        for k, value in entries_of(vector).items():
+            reach = self.reach * self.full.scaling.divisor[k]
+            moved[k] = round(value + step * reach * direction[k], MOVED_DIGITS - floor(log10(reach)))
+        return row_of(self.full, moved)
+
+    def result(self) -> core.Fitted:
+        """Return the machines over the chosen vectors, with their old biases."""
+        return replaced(self.full, self.chosen[:], self.terms())
+
+    def terms(self) -> list[Terms]:
+        """Return each machine's terms over the chosen vectors.
+
+        One pair among many classes needs few of them, and with all of them the terms would outweigh the vectors.
+        With a share s of the vectors, a machine may keep sqrt(s) of its terms, or of the average machine's:
+        a third of them for a tenth.
+        """
+        projection = self.projection
+        counts = [len(machine.terms) for machine in self.full.machines]
+        average = fmean(counts)
+        share = len(self.chosen) / len(self.full.vectors)
+        limits = [ceil(max(count, average) * sqrt(share)) for count in counts]
+        if min(limits) >= len(self.chosen):
+            return [list(enumerate(projection.coefficients_of(machine))) for machine in projection.machines]
+        matrix = [self.with_chosen(vector) for vector in self.chosen]
+        return [best_terms(matrix, sums, limit) for sums, limit in zip(sums_at(self.full, self.chosen), limits)]
