@@ -7,13 +7,16 @@ import re
 import statistics
 
 import pytest
+from quickstart import penguins
 from smo_tools import core
+from smo_tools.novelty import calibrated
 from smo_tools.shrink import movement, shrink
 from smo_tools.shrink.search import Search
 
 import smo
 from checks.datasets import dense, sparse
 from checks.support import needs_data
+from checks.test_novelty import flagged, noise, one_class
 
 
 def blobs(count, classes=2, width=3, seed=0, offset=100):
@@ -123,10 +126,96 @@ def test_vectors_stay_near_the_rows_when_the_kernel_reaches_far_beyond_them():
     assert all(abs(x) < 10 for [x] in shrink(model, 2).support_vectors_)
 
 
-def test_a_one_class_model_flags_about_the_same_share():
-    X, _ = blobs(400, width=8)
-    model = smo.OneClassSVM(nu=0.2, scale=True).fit(X)
-    assert shrink(model, 6).predict(X).count(-1) == pytest.approx(model.predict(X).count(-1), abs=20)
+def shrunk_detector(model, most):
+    """Shrink a detector to so many vectors, or else to the number that the refusal names."""
+    try:
+        return shrink(model, most)
+    except ValueError as error:
+        return shrink(model, int(re.search(r"false alarms.* (\d+) vectors$", str(error))[1]))
+
+
+def assert_alarms_kept(model, smaller, normal, novel):
+    assert flagged(smaller, normal) <= 1.5 * flagged(model, normal) + 0.01
+    assert flagged(smaller, [row for row, answer in zip(novel, model.predict(novel)) if answer < 0]) >= 0.9
+
+
+@pytest.mark.parametrize("form", ["list", "table", "dict"])
+def test_a_detector_with_many_vectors_keeps_its_alarms_with_a_tenth(form):
+    model = smo.OneClassSVM(nu=0.3, scale=True).fit(in_form(form, noise(600, width=3)))
+    smaller = shrink(model, len(model.support_) // 10)
+    assert_alarms_kept(model, smaller, in_form(form, noise(500, 3, seed=1)), in_form(form, noise(300, 3, 2, mean=1)))
+
+
+def test_a_detector_that_would_lose_its_alarms_is_refused_with_a_number_that_does():
+    model = smo.OneClassSVM(nu=0.05, scale=True).fit(noise(800, width=3))
+    with pytest.raises(ValueError, match=r"with 3 of its \d+ vectors .* false alarms.*; ask for \d+ vectors"):
+        shrink(model, 3)
+    smaller = shrunk_detector(model, 3)
+    assert len(smaller.support_vectors_) < 0.7 * len(model.support_)
+    assert_alarms_kept(model, smaller, noise(1000, 3, seed=1), noise(500, 3, seed=2, mean=1.5))
+
+
+def test_the_penguins_detector_keeps_its_false_alarms_and_flags_far_rows():
+    X, _ = penguins()
+    model = smo.OneClassSVM(scale=True, nu=0.05).fit(X[::2])
+    smaller = shrunk_detector(model, len(model.support_) // 10)
+    assert flagged(smaller, X[1::2]) <= 1.5 * flagged(model, X[1::2])
+    assert flagged(smaller, [[2 * value for value in row] for row in X]) == 1
+
+
+def test_a_detector_whose_every_vector_counts_is_to_be_kept():
+    model = smo.OneClassSVM(nu=0.01, gamma=0.1).fit([[10.0 * k] for k in range(8)])
+    with pytest.raises(ValueError, match="keep all 8 vectors"):
+        shrink(model, 1)
+
+
+def test_a_shrunk_detector_accepts_the_common_rows_on_its_boundary():
+    kinds = [[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)]
+    model = smo.OneClassSVM(nu=0.5).fit(kinds * 20)
+    assert shrunk_detector(model, 4).predict([*kinds, [3, 3, 3]]) == [1] * 8 + [-1]
+
+
+def test_a_shrunk_detector_flags_far_rows_however_low_its_threshold():
+    X = noise(100, width=2) + [[100.0 * k, 0] for k in range(1, 11)]
+    model = calibrated(smo.OneClassSVM(nu=0.05, gamma=0.5), X)
+    assert shrunk_detector(model, 10).predict([[0, 0], [0, 1000]]) == [1, -1]
+
+
+def test_a_polynomial_detector_that_shrinks_exactly_keeps_its_threshold():
+    X = noise(200, width=2, mean=3)
+    model = smo.OneClassSVM(nu=0.2, kernel="poly", degree=2, coef0=1).fit(X)
+    assert scores(shrink(model, 10), X) == pytest.approx(scores(model, X), abs=1e-6)
+
+
+def test_the_movement_of_a_detector_counts_its_false_alarms():
+    X = noise(200, width=3)
+    model = smo.OneClassSVM(nu=0.2).fit(X)
+    counts = r"raises (\d+) false alarms in (\d+) normal rows, and finds (\d+) of (\d+) novel"
+    alarms, normal, found, novel = map(int, re.search(counts, movement(model, shrunk_detector(model, 10))).groups())
+    assert 0 < alarms < normal / 5 and novel > found >= 0.99 * novel
+    alarms, normal, _, _ = map(int, re.search(counts, movement(model, smo.OneClassSVM(nu=0.9).fit(X))).groups())
+    assert alarms > 0.8 * normal
+
+
+@needs_data
+@pytest.mark.parametrize("calibrate", [False, True])
+@pytest.mark.parametrize("nu", [0.01, 0.05])
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("pendigits", 400),
+        ("svmguide1", 1000),
+        ("phoneme.csv", 1000),
+        ("spambase.data", 1000),
+        ("magic04.data", 1000),
+        ("mammography.csv", 1000),
+    ],
+)
+def test_a_real_detector_keeps_its_alarms_with_a_tenth_or_with_the_number_named(name, count, nu, calibrate):
+    X, normal, novel = one_class(name, count)
+    model = smo.OneClassSVM(nu=nu, scale=True)
+    model = calibrated(model, X) if calibrate else model.fit(X)
+    assert_alarms_kept(model, shrunk_detector(model, len(model.support_) // 10), normal, novel)
 
 
 def test_many_classes_keep_their_labels_and_probabilities_with_fewer_terms():
@@ -250,13 +339,15 @@ def test_bad_arguments_are_named():
         shrink("model.json", 3)
     with pytest.raises(ValueError, match="differ in their type"):
         movement(model, smo.SVR().fit(*blobs(20)))
+    with pytest.raises(ValueError, match="differ in their columns"):
+        movement(model, smo.SVC().fit(*blobs(20, width=2)))
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_movement_is_what_the_two_models_show(kind):
     X, y = blobs(200)
     model = fitted(kind, X, y, scale=True)
-    smaller = shrink(model, 4)
+    smaller = shrink(model, 6)
     rows = model.support_vectors_
     moves = [abs(a - b) for a, b in zip(scores(model, rows), scores(smaller, rows))]
     report = movement(model, smaller)

@@ -11,13 +11,14 @@ vectors      reads and replaces a model's vectors, for all of these
 
 from __future__ import annotations
 
-from math import hypot, nan
+from math import ceil, hypot, nan
 from statistics import fmean
 
 import smo
 
 from .. import core
 from ..core import M, Model
+from .detector import Trial
 from .projection import less
 from .search import Search
 from .vectors import Entries, Row, at_own_vectors, radius, replaced, row_of, sums_at
@@ -25,6 +26,7 @@ from .vectors import Entries, Row, at_own_vectors, radius, replaced, row_of, sum
 __all__ = ["movement", "shrink"]
 
 ROUNDING = 1e-9  # Scores that differ by less than this share of their size count as the same.
+GROWTH = 1.1  # from one number of a detector's vectors to the next that is tried; finer steps only take longer
 
 
 def shrink(model: M, vectors: int) -> M:
@@ -32,7 +34,7 @@ def shrink(model: M, vectors: int) -> M:
 
     A linear model keeps its scores exactly. The new vectors are not training rows, so the result
     has no support_ or n_support_, its gap_ is NaN, and its cv_results_ is empty. A model that is
-    small enough already comes back as a copy.
+    small enough already comes back as a copy. A detector that would lose its alarms is refused.
     """
     if isinstance(vectors, bool) or not hasattr(vectors, "__index__"):
         raise TypeError(f"vectors is {vectors!r}; it must be a whole number")
@@ -42,13 +44,14 @@ def shrink(model: M, vectors: int) -> M:
     count = len(full.vectors)
     if full.kernel.kind == "linear" and count > min(vectors, len(full.machines)):
         small = as_weights(full, vectors)
-    elif count > vectors:
-        small = projected(full, vectors)
-    else:
+    elif count <= vectors:
         return core.remade(model)
-    smaller = core.remade(model, vectors=small.vectors, machines=small.machines, support=None, gap=nan, cv_results=[])
-    if len(smaller.dumps()) <= len(model.dumps()):
-        return smaller
+    elif isinstance(model, smo.OneClassSVM):
+        small = with_alarms_kept(model, full, vectors)
+    else:
+        small = projected(full, vectors)
+    if not grows(model, small):
+        return with_vectors(model, small)
     if count <= vectors:
         return core.remade(model)
     raise ValueError(
@@ -64,22 +67,45 @@ def fitted_of(model: Model, job: str) -> core.Fitted:
     return fitted
 
 
+def with_vectors(model: M, small: core.Fitted) -> M:
+    """Return the model with other vectors and machines, and without what only held for the fit's own."""
+    return core.remade(model, vectors=small.vectors, machines=small.machines, support=None, gap=nan, cv_results=[])
+
+
+def grows(model: Model, small: core.Fitted) -> bool:
+    return len(with_vectors(model, small).dumps()) > len(model.dumps())
+
+
 def projected(full: core.Fitted, most: int) -> core.Fitted:
     """Return a kernel model with at most that many vectors."""
-    if not full.kernel.is_convex():
-        cause = " with a negative coef0" if full.kernel.kind == "poly" else ""
-        raise ValueError(
-            f"cannot shrink the {full.kernel.kind} kernel{cause}, which is not known to be a dot product; "
-            'fit the model with "rbf"'
-        )
     search = Search(full)
-    search.choose(most)
-    small = search.result()
+    small = search.choose(most)
     # A projection is shorter than its machine. The bias makes up for that, on average over the machine's own rows.
     moves = [less(old, 1.0, new) for old, new in zip(search.sums, sums_at(small, full.vectors))]
     for machine, own in zip(small.machines, at_own_vectors(full, moves)):
         machine.bias += fmean(own or [0.0])
     return small
+
+
+def with_alarms_kept(model: Model, full: core.Fitted, most: int) -> core.Fitted:
+    """Return a kernel detector with at most that many vectors, or refuse with a number that would do."""
+    search = Search(full)
+    trial = Trial(full)
+    small = search.choose(most)
+    if trial.adjust(small):
+        return small
+    count = len(full.vectors)
+    cure = f"keep all {count}"
+    needed = most
+    while (needed := ceil(GROWTH * needed)) < count:
+        small = search.choose(needed)
+        if trial.adjust(small) and not grows(model, small):
+            cure = f"ask for {needed}"
+            break
+    raise ValueError(
+        f"with {most} of its {count} vectors this detector could raise many more false alarms, "
+        f"or miss novel rows that it now finds; {cure} vectors"
+    )
 
 
 def as_weights(full: core.Fitted, most: int) -> core.Fitted:
@@ -109,7 +135,7 @@ def unscaled(fitted: core.Fitted, point: Entries) -> Row:
 
 
 def movement(model: Model, smaller: Model) -> str:
-    """Say how far the scores moved at the model's support vectors, and how many predictions changed there."""
+    """Say how far the scores and predictions moved at the model's support vectors, and a detector's false alarms."""
     full = fitted_of(model, "compare")
     small = fitted_of(smaller, "compare")
     for (trait, before), after in zip(traits(model, full).items(), traits(smaller, small).values()):
@@ -128,7 +154,10 @@ def movement(model: Model, smaller: Model) -> str:
     if isinstance(model, smo.SVR):
         return report
     changed = [a for a, b in zip(model.predict(rows), smaller.predict(rows)) if a != b]
-    return f"{report} The prediction changed for {len(changed)} of these rows, which are the hardest to call."
+    report += f" The prediction changed for {len(changed)} of these rows, which are the hardest to call."
+    if isinstance(model, smo.OneClassSVM):
+        report += " " + Trial(full).report(small)
+    return report
 
 
 def traits(model: Model, fitted: core.Fitted) -> dict[str, object]:

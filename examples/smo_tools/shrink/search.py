@@ -20,6 +20,12 @@ class Search:
     """Takes the support vector that gains most, moves it to where it gains more, and adds it to the span."""
 
     def __init__(self, full: core.Fitted) -> None:
+        if not full.kernel.is_convex():
+            cause = " with a negative coef0" if full.kernel.kind == "poly" else ""
+            raise ValueError(
+                f"cannot shrink the {full.kernel.kind} kernel{cause}, which is not known to be a dot product; "
+                'fit the model with "rbf"'
+            )
         self.full = full
         self.sums = sums_at(full, full.vectors)
         self.projection = Projection(full.kernel.diagonal(full.points), self.sums)
@@ -38,8 +44,8 @@ class Search:
         self.column_storage = core.storage("linear", fmean(map(len, columns)), len(full.vectors))
         self.columns = [self.column_storage.point_from(column, len(full.vectors)) for column in columns]
 
-    def choose(self, most: int) -> None:
-        """Go on until so many vectors are chosen, or their span holds the machines."""
+    def choose(self, most: int) -> core.Fitted:
+        """Go on until so many vectors are chosen, or no more can gain. Return the projections, with the old biases."""
         while len(self.chosen) < most and (i := self.projection.best()) is not None:
             vector = self.full.vectors[i]
             candidate = self.projection.candidate(i, self.full.values(vector))
@@ -49,6 +55,7 @@ class Search:
             self.chosen.append(vector)
             point = self.full.scaling.point(vector, self.storage)
             self.chosen_points = self.storage([*self.chosen_points.points, point])
+        return replaced(self.full, self.chosen[:], self.terms())
 
     def improve(self, vector: Row, candidate: Candidate) -> tuple[Row, Candidate]:
         """Move a vector to where it gains more. Among many columns, the best place is far from any row."""
@@ -111,10 +118,6 @@ class Search:
             reach = self.reach * self.full.scaling.divisor[k]
             moved[k] = round(value + step * reach * direction[k], MOVED_DIGITS - floor(log10(reach)))
         return row_of(self.full, moved)
-
-    def result(self) -> core.Fitted:
-        """Return the machines over the chosen vectors, with their old biases."""
-        return replaced(self.full, self.chosen[:], self.terms())
 
     def terms(self) -> list[Terms]:
         """Return each machine's terms over the chosen vectors.

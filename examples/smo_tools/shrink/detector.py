@@ -1,0 +1,96 @@
+"""Keep a shrunk detector's alarms.
+
+A detector's sum is nearly level across the normal rows, and barely above its threshold. So an error
+that a classifier would never notice can flag many normal rows, or let novel ones through. With no
+data to try it on, we make up rows around the boundary, where the support vectors lie. The threshold
+is set to find those that the full detector flags, and the others show what that costs in false alarms.
+"""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from math import ceil
+from statistics import fmean
+
+from .. import core
+from ..novelty import LEAST_THRESHOLD
+from .vectors import Entries, Row, entries_of, row_of, sums_at
+
+PAIRS = 400  # of vectors, to make up rows from. They measure a share of false alarms to under a point.
+FOUND = 0.99  # of the novel trial rows must be flagged, since real ones can crowd the boundary far more.
+MOST_FALSE_ALARMS = 0.035  # as a share of the trial rows. With more, real ones often grow by over a half.
+OUTWARD = 4  # Rows go this many times farther away from a vector than towards one, to pass a lenient boundary too.
+ROOM = 0.4  # A detector that flags many rows anyway can afford more: this share of its nu.
+
+
+class Trial:
+    """Made-up rows, of which the full detector takes some as normal and some as novel."""
+
+    def __init__(self, full: core.Fitted) -> None:
+        self.threshold = -full.machines[0].bias
+        counts = Counter(map(key_of, full.vectors))
+        # Most vectors lie just on the boundary, where either answer is as good.
+        self.rows = [row for row in made_up(full) if key_of(row) not in counts]
+        [self.sums] = sums_at(full, self.rows)
+        # But one that training saw again and again will come again, so it must not become an alarm.
+        repeated = [vector for vector in full.vectors if counts[key_of(vector)] > 1]
+        self.common = [row for row, total in zip(repeated, sums_at(full, repeated)[0]) if total >= self.threshold]
+        nu: float = full.settings.get_params()["nu"]
+        self.allowed = max(MOST_FALSE_ALARMS, ROOM * nu) * len(self.rows)
+
+    def sums_of(self, small: core.Fitted) -> tuple[list[float], list[float]]:
+        """Return another detector's sums at the normal rows, and at the novel ones."""
+        [sums] = sums_at(small, self.rows)
+        normal = [total for total, old in zip(sums, self.sums) if old >= self.threshold]
+        novel = [total for total, old in zip(sums, self.sums) if old < self.threshold]
+        return normal, novel
+
+    def adjust(self, small: core.Fitted) -> bool:
+        """Give a smaller detector the bias that finds the novel rows, and say whether its false alarms are few."""
+        normal, novel = self.sums_of(small)
+        threshold = self.threshold
+        if self.rows:
+            threshold += fmean(normal + novel) - fmean(self.sums)
+        if novel:
+            threshold = max(threshold, sorted(novel)[ceil(FOUND * len(novel)) - 1])
+        if small.kernel.kind == "rbf":
+            threshold = max(threshold, LEAST_THRESHOLD)
+        small.machines[0].bias = -threshold
+        [common] = sums_at(small, self.common)
+        return flagged(normal, threshold) <= self.allowed and not flagged(common, threshold)
+
+    def report(self, small: core.Fitted) -> str:
+        normal, novel = self.sums_of(small)
+        threshold = -small.machines[0].bias
+        return (
+            f"Among rows made up around the boundary, the smaller detector raises {flagged(normal, threshold)} "
+            f"false alarms in {len(normal)} normal rows, and finds {flagged(novel, threshold)} of {len(novel)} "
+            "novel ones."
+        )
+
+
+def flagged(sums: list[float], threshold: float) -> int:
+    return len([total for total in sums if total < threshold])
+
+
+def key_of(row: Row) -> frozenset[tuple[int, float]]:
+    """Return what equal rows share, whether or not they spell out their zeros."""
+    return frozenset((k, value) for k, value in entries_of(row).items() if value)
+
+
+def made_up(full: core.Fitted) -> list[Row]:
+    """Return rows near the vectors: with some columns from another vector, on the way to it, or away from it."""
+    generator = random.Random(0)
+    vectors = [entries_of(vector) for vector in full.vectors]
+    rows: list[Entries] = []
+    for turn in range(PAIRS):
+        x = vectors[turn * len(vectors) // PAIRS]
+        z = vectors[int(generator.random() * len(vectors))]  # Only random() is the same on every Python.
+        columns = [(k, x.get(k, 0.0), z.get(k, 0.0)) for k in sorted({*x, *z})]
+        share = generator.random() / 2  # of z. Past a half, the row would be near z and not x.
+        rows.append({k: other if generator.random() < share else own for k, own, other in columns})
+        rows.append({k: own + share * (other - own) for k, own, other in columns})
+        if turn % 2:  # Most of these are novel, so fewer will do.
+            rows.append({k: own - OUTWARD * share * (other - own) for k, own, other in columns})
+    return [row_of(full, row) for row in rows]
