@@ -11,6 +11,7 @@ from typing import Any, TypeVar, Union
 
 import smo
 from smo import _add_weight_vectors as add_weight_vectors
+from smo import _chances as chances
 from smo import _classification as classification
 from smo import _Effort as Effort
 from smo import _Examples as Examples
@@ -46,6 +47,7 @@ __all__ = [
     "Training",
     "Unsolvable",
     "add_weight_vectors",
+    "chances",
     "classification",
     "moments",
     "r_squared",

@@ -28,16 +28,15 @@ class Trial:
     """Made-up rows, of which the full detector takes some as normal and some as novel."""
 
     def __init__(self, full: core.Fitted) -> None:
-        self.threshold = -full.machines[0].bias
-        counts = Counter(map(key_of, full.vectors))
-        # Most vectors lie just on the boundary, where either answer is as good.
-        self.rows = [row for row in made_up(full) if key_of(row) not in counts]
-        [self.sums] = sums_at(full, self.rows)
-        # But one that training saw again and again will come again, so it must not become an alarm.
-        repeated = [vector for vector in full.vectors if counts[key_of(vector)] > 1]
-        self.common = [row for row, total in zip(repeated, sums_at(full, repeated)[0]) if total >= self.threshold]
         nu: float = full.settings.get_params()["nu"]
+        self.threshold = -full.machines[0].bias
+        vectors = set(map(key_of, full.vectors))  # Most lie just on the boundary, where either answer is as good.
+        self.rows = [row for row in made_up(full) if key_of(row) not in vectors]
+        [self.sums] = sums_at(full, self.rows)
         self.allowed = max(MOST_FALSE_ALARMS, ROOM * nu) * len(self.rows)
+        common = recurring(full, nu)  # But these will come again and again, so they must not become alarms.
+        [sums] = sums_at(full, common)
+        self.common = [row for row, total in zip(common, sums) if total >= self.threshold]
 
     def sums_of(self, small: core.Fitted) -> tuple[list[float], list[float]]:
         """Return another detector's sums at the normal rows, and at the novel ones."""
@@ -77,6 +76,14 @@ def flagged(sums: list[float], threshold: float) -> int:
 def key_of(row: Row) -> frozenset[tuple[int, float]]:
     """Return what equal rows share, whether or not they spell out their zeros."""
     return frozenset((k, value) for k, value in entries_of(row).items() if value)
+
+
+def recurring(full: core.Fitted, nu: float) -> list[Row]:
+    """Return the vectors that are repeated, or whose values are so usual that the training rows would repeat them."""
+    rows = sum(beta for _, beta in full.machines[0].terms) / nu  # The multipliers add up to nu times the rows.
+    counts = Counter(map(key_of, full.vectors))
+    chances = core.chances(full.vectors, full.vectors, full.schema.width)
+    return [vector for vector, chance in zip(full.vectors, chances) if counts[key_of(vector)] > 1 or chance * rows >= 1]
 
 
 def made_up(full: core.Fitted) -> list[Row]:
