@@ -123,7 +123,7 @@ def test_the_parameters_are_checked_and_shown(kind):
     with pytest.raises(ValueError, match="nu is 0"):
         kind(nu=0).fit(X4, Y4)
     with pytest.raises(ValueError, match="no parameter"):
-        kind().set_params(**{"C" if kind is NuSVC else "epsilon": 1})
+        kind(**{"C" if kind is NuSVC else "epsilon": 1})
     given = dict(nu=0.3, kernel="poly", gamma=2, degree=2, coef0=1, scale=True, tol=1, max_iter=9, cache_size=1)
     given.update({"C": 3} if kind is NuSVR else dict(class_weight="balanced", probability=True, random_state=1))
     assert kind(**given, verbose=True).get_params() == {**given, "verbose": True}
@@ -187,17 +187,16 @@ def test_tune_gives_the_regression_that_a_fit_would():
 )
 def test_the_search_does_not_stall_on_jumps_or_flat_stretches(function):
     tried = []
-    assert search(lambda x: tried.append(x) or function(x), 1, 0, 1e9, 1e-6) == pytest.approx(50, rel=3e-6)
+    assert search(lambda x: tried.append(x) or function(x), 1, 0.4, (0, 1e9), 1e-6) == pytest.approx(50, rel=3e-6)
     assert len(tried) < 70
 
 
 @pytest.mark.parametrize("kind", [NuSVC, NuSVR])
-def test_the_search_takes_few_solves(kind, monkeypatch):
-    solves = []
-    solve = smo._Solver.solve
-    monkeypatch.setattr(smo._Solver, "solve", lambda *arguments: solves.append(solve(*arguments)))
-    kind().fit(*problem(kind, 301))
-    assert len(solves) <= 14
+def test_the_search_takes_the_steps_of_a_few_plain_fits(kind):
+    X, y = problem(kind, 301)
+    model = kind().fit(X, y)
+    plain = smo.SVR(epsilon=model.epsilon_) if kind is NuSVR else smo.SVC(C=max(multipliers(model, len(X))))
+    assert model.n_iter_ < 5 * plain.fit(X, y).n_iter_
 
 
 def test_many_weighted_classes_get_scikit_learns_scores(sk):

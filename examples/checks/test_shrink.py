@@ -7,6 +7,7 @@ import re
 import statistics
 
 import pytest
+import shrink as worked_example
 from quickstart import penguins
 from smo_tools import core
 from smo_tools.novelty import calibrated
@@ -385,3 +386,9 @@ def test_a_tenth_of_the_vectors_scores_as_well_on_real_dict_rows():
     model = smo.SVC().fit(rows[:1000], y[:1000])
     held_out = rows[1000:], y[1000:]
     assert shrink(model, len(model.support_) // 10).score(*held_out) >= model.score(*held_out) - 0.01
+
+
+def test_the_worked_example_loses_little_accuracy(capsys):
+    worked_example.main()
+    full, small = map(float, re.findall(r"accuracy is ([\d.]+)%", capsys.readouterr().out))
+    assert small > full - 2 > 90

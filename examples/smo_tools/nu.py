@@ -16,7 +16,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import accumulate
 from math import copysign, exp, inf, log
 from statistics import fmean
@@ -29,7 +29,8 @@ from . import core
 ROUNDING = 1e-10  # Two sums of weights that differ by less than this share are the same.
 MOST_C = 1e9  # times the usual C. Beyond it, rounding swamps the scores, and the margin is as good as none.
 LONGEST_STRIDE = log(8)  # A solve from farther off gains little from the one before it.
-USUAL_SLOPE = 0.4  # The share's logarithm falls by about this much as that of C or epsilon grows by 1.
+SLOPE_IN_C = 0.4  # The share's logarithm usually falls by about this much as that of C grows by 1,
+SLOPE_IN_EPSILON = 2.0  # and by up to this much with that of epsilon. A first stride had better be too short.
 
 
 # --- The models -----------------------------------------------------------------------------------
@@ -47,38 +48,10 @@ class NuSVC(smo.SVC):
     _PARAMETERS = [name for name in smo.SVC._PARAMETERS if name != "C"] + ["nu"]
     C = 1.0  # for the file, which has one C where each pair of classes has found its own
 
-    def __init__(
-        self,
-        *,
-        nu: float = 0.5,
-        class_weight: Mapping[Any, float] | str | None = None,
-        probability: bool = False,
-        random_state: int | None = None,
-        kernel: str | Callable[[Any, Any], float] = "rbf",
-        gamma: str | float = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        scale: bool = False,
-        tol: float = 1e-3,
-        max_iter: int = -1,
-        cache_size: float = 200,
-        verbose: bool | Callable[[dict[str, Any]], object] = False,
-    ) -> None:
-        super().__init__(
-            class_weight=class_weight,
-            probability=probability,
-            random_state=random_state,
-            kernel=kernel,
-            gamma=gamma,
-            degree=degree,
-            coef0=coef0,
-            scale=scale,
-            tol=tol,
-            max_iter=max_iter,
-            cache_size=cache_size,
-            verbose=verbose,
-        )
+    def __init__(self, *, nu: float = 0.5, **parameters: Any) -> None:
+        super().__init__()
         self.nu = nu
+        self.set_params(**parameters)
 
     def _machines(self, training: core.Training, effort: core.Effort) -> list[core.Machine]:
         """Refuse a nu that some pair cannot meet. Each of its classes must supply half of that share."""
@@ -110,12 +83,12 @@ class NuSVC(smo.SVC):
             return excess(problem, self.nu * C * sum(weights), effort)
 
         most = MOST_C * usual
-        C = search(attempt, usual, 0.0, most, self.tol)
+        C = search(attempt, usual, SLOPE_IN_C, (0.0, most), self.tol)
         margin = 1 + misfit(solver.problem, self.nu * C * sum(weights))
         if effort.gap > self.tol:  # max_iter has ended the search.
             return solver.problem
         if C >= most * min(margin, 1.0):
-            cures = " or ".join(effort.cures)
+            cures = " or ".join(reversed(effort.cures))  # A larger nu is the likeliest here.
             raise core.Unsolvable(f"nu={self.nu} leaves no margin between classes that overlap so much; use {cures}")
         if abs(margin - 1) > self.tol:
             attempt(C / margin)
@@ -142,35 +115,10 @@ class NuSVR(smo.SVR):
     _PARAMETERS = [name for name in smo.SVR._PARAMETERS if name != "epsilon"] + ["nu"]
     epsilon = 0.0  # until a fit finds it
 
-    def __init__(
-        self,
-        *,
-        nu: float = 0.5,
-        C: float = 1.0,
-        kernel: str | Callable[[Any, Any], float] = "rbf",
-        gamma: str | float = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        scale: bool = False,
-        tol: float = 1e-3,
-        max_iter: int = -1,
-        cache_size: float = 200,
-        verbose: bool | Callable[[dict[str, Any]], object] = False,
-    ) -> None:
-        super().__init__(
-            C=C,
-            epsilon=NuSVR.epsilon,
-            kernel=kernel,
-            gamma=gamma,
-            degree=degree,
-            coef0=coef0,
-            scale=scale,
-            tol=tol,
-            max_iter=max_iter,
-            cache_size=cache_size,
-            verbose=verbose,
-        )
+    def __init__(self, *, nu: float = 0.5, **parameters: Any) -> None:
+        super().__init__(epsilon=NuSVR.epsilon)
         self.nu = nu
+        self.set_params(**parameters)
 
     def _solve(
         self, solver: core.Solver, y: list[float], weights: list[float], y_unit: float, effort: core.Effort
@@ -188,7 +136,7 @@ class NuSVR(smo.SVR):
 
         start = max(-misfit(core.regression(y, C, 0.0), wanted), tol)  # It suits a constant prediction.
         widest = max(max(y) - min(y), tol)
-        epsilon = search(attempt, start, tol, widest, tol / widest)
+        epsilon = search(attempt, start, SLOPE_IN_EPSILON, (tol, widest), tol / widest)
         best = epsilon - misfit(solver.problem, wanted)
         if effort.gap > self.tol:  # max_iter has ended the search.
             return solver.problem
@@ -224,17 +172,19 @@ def excess(problem: core.Problem, wanted: float, effort: core.Effort) -> float:
     return 2 * (filled - wanted) / (filled + wanted)
 
 
-def search(attempt: Callable[[float], float], start: float, least: float, most: float, resolution: float) -> float:
+def search(
+    attempt: Callable[[float], float], start: float, slope: float, limits: tuple[float, float], resolution: float
+) -> float:
     """Find where a falling function is 0, to within a share `resolution`, and return the last value that was tried.
 
-    That is at or beyond least or most if there is no such place between them. This is the secant method
-    on the value's logarithm, x. The function has flat stretches and jumps, on which the secant would
-    stall, so as in Brent's method we halve the bracket unless the strides are shrinking fast.
+    That is at or beyond a limit if there is no such place between them. This is the secant method on the
+    value's logarithm, x, with a guess at the first slope. The function has flat stretches and jumps, on which
+    the secant would stall, so as in Brent's method we halve the bracket unless the strides are shrinking fast.
     """
+    least, most = limits
     resolution = max(resolution, ROUNDING)
     low, high = -inf, inf  # the bracket
     strides = [inf, inf]
-    slope = USUAL_SLOPE
     value = start
     height = attempt(value)
     while abs(height) > ROUNDING:
