@@ -74,8 +74,10 @@ def test_a_margin_that_no_row_fixes_lies_midway_between_the_rows(nu, w):
 
 
 def test_a_tube_that_no_row_fixes_lies_midway_between_the_rows():
-    model = NuSVR(nu=0.4, kernel="linear").fit([[0]] * 5, [0, 1, 2, 5, 9])
-    assert (model.epsilon_, model.intercept_[0]) == pytest.approx((3.25, 3.75))
+    X, y = problem(NuSVR, 20)
+    model = NuSVR(nu=0.2, kernel="linear", C=0.01, tol=1e-6).fit(X, y)
+    misses = sorted(answer - score for answer, score in zip(y, model.predict(X)))
+    assert [sum(misses[1:3]) / 2, sum(misses[-3:-1]) / 2] == pytest.approx([-model.epsilon_, model.epsilon_])
 
 
 def test_answers_that_are_mostly_equal_get_their_tube():
@@ -183,12 +185,17 @@ def test_tune_gives_the_regression_that_a_fit_would():
 
 @pytest.mark.parametrize(
     "function",
-    [lambda x: 1.0 if x < 50 else -1e-6, lambda x: min(max(50 - x, -0.01), 1), lambda x: (50 / x) ** 9 - 1],
+    [
+        lambda x: 1.0 if x < 50 else -1e-6,
+        lambda x: min(max(50 - x, -0.01), 1),
+        lambda x: (50 / x) ** 9 - 1,
+        lambda x: math.exp(-x / 3) if x < 50 else -1e-3,
+    ],
 )
 def test_the_search_does_not_stall_on_jumps_or_flat_stretches(function):
     tried = []
     assert search(lambda x: tried.append(x) or function(x), 1, 0.4, (0, 1e9), 1e-6) == pytest.approx(50, rel=3e-6)
-    assert len(tried) < 70
+    assert len(tried) < 50
 
 
 @pytest.mark.parametrize("kind", [NuSVC, NuSVR])

@@ -158,6 +158,7 @@ def test_a_detector_that_would_lose_its_alarms_is_refused_with_a_number_that_doe
 
 def test_the_penguins_detector_keeps_its_false_alarms_and_flags_far_rows():
     X, _ = penguins()
+    random.Random(0).shuffle(X)
     model = smo.OneClassSVM(scale=True, nu=0.05).fit(X[::2])
     smaller = shrunk_detector(model, len(model.support_) // 10)
     assert flagged(smaller, X[1::2]) <= 1.5 * flagged(model, X[1::2])
@@ -172,6 +173,12 @@ def test_the_penguins_detector_keeps_its_false_alarms_and_flags_far_rows():
 def test_a_shrunk_detector_accepts_the_categories_on_its_boundary(kinds, nu):
     model = smo.OneClassSVM(nu=nu).fit(kinds * 20)
     assert shrunk_detector(model, 1).predict(kinds) == [1] * 8
+
+
+def test_a_shrunk_detector_accepts_common_rows_that_have_one_vector_each():
+    grid = [[a, b, c] for a in range(3) for b in range(3) for c in range(3)]
+    model = smo.OneClassSVM(nu=0.01, gamma=0.1).fit(grid * 8)
+    assert flagged(shrunk_detector(model, 1), grid) == 0
 
 
 def test_a_detector_that_needs_every_vector_is_to_be_kept():
@@ -189,7 +196,8 @@ def test_a_shrunk_detector_accepts_a_row_that_training_saw_many_times():
 def test_a_shrunk_detector_flags_far_rows_however_low_its_threshold():
     X = noise(100, width=2) + [[100.0 * k, 0] for k in range(1, 11)]
     model = calibrated(smo.OneClassSVM(nu=0.05, gamma=0.5), X)
-    assert shrunk_detector(model, 10).predict([[0, 0], [0, 1000]]) == [1, -1]
+    near, far = shrunk_detector(model, 10).decision_function([[0, 0], [0, 1000]])
+    assert near > 0 and far <= -1e-30  # which 32-bit floats can tell from 0
 
 
 def test_a_polynomial_detector_that_shrinks_exactly_keeps_its_threshold():
@@ -273,6 +281,19 @@ def test_a_linear_model_needs_a_vector_for_each_pair_of_classes_or_each_column()
 def test_a_tables_new_vectors_have_all_its_names():
     model = smo.SVC(kernel="linear", C=0.01).fit([{"x": x, "unused": 0} for x in range(9)], [x > 3 for x in range(9)])
     assert [sorted(vector) for vector in shrink(model, 1).support_vectors_] == [["unused", "x"]]
+
+
+def test_a_new_vector_has_every_name_that_a_row_must_have():
+    rows = [{"x": x, "unused": 0} for x in range(9)] + [{"x": 9, "unused": 0, "rare": 1}]
+    model = smo.SVC(kernel="linear", C=0.01).fit(rows, [x > 3 for x in range(10)])
+    model = smo.loads(json.dumps({**document(model), "required": [1]}))
+    assert "unused" in shrink(model, 1).support_vectors_[0]
+
+
+def test_the_scores_at_the_support_vectors_keep_their_mean():
+    model = smo.SVR(scale=True).fit(*blobs(100))
+    rows = model.support_vectors_
+    assert sum(shrink(model, 2).predict(rows)) == pytest.approx(sum(model.predict(rows)))
 
 
 def test_metadata_and_the_rules_for_names_carry_over():
