@@ -147,6 +147,13 @@ def test_a_detector_with_many_vectors_keeps_its_alarms_with_a_tenth(form):
     assert_alarms_kept(model, smaller, in_form(form, noise(500, 3, seed=1)), in_form(form, noise(300, 3, 2, mean=1)))
 
 
+def test_a_detector_of_one_column_shrinks_too():
+    model = smo.OneClassSVM(nu=0.3).fit(noise(300, width=1))
+    smaller = shrunk_detector(model, 4)
+    assert len(smaller.support_vectors_) <= 12
+    assert_alarms_kept(model, smaller, noise(500, 1, seed=1), noise(300, 1, seed=2, mean=1))
+
+
 def test_a_detector_that_would_lose_its_alarms_is_refused_with_a_number_that_does():
     model = smo.OneClassSVM(nu=0.05, scale=True).fit(noise(800, width=3))
     with pytest.raises(ValueError, match=r"with 3 of its \d+ vectors .* false alarms.*; ask for \d+ vectors"):

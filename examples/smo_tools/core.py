@@ -11,10 +11,10 @@ from typing import Any, TypeVar, Union
 
 import smo
 from smo import _add_weight_vectors as add_weight_vectors
-from smo import _chances as chances
 from smo import _classification as classification
 from smo import _Effort as Effort
 from smo import _Examples as Examples
+from smo import _expected_repeats as expected_repeats
 from smo import _Fitted as Fitted
 from smo import _Machine as Machine
 from smo import _moments as moments
@@ -47,8 +47,8 @@ __all__ = [
     "Training",
     "Unsolvable",
     "add_weight_vectors",
-    "chances",
     "classification",
+    "expected_repeats",
     "moments",
     "r_squared",
     "regression",

@@ -80,10 +80,14 @@ def key_of(row: Row) -> frozenset[tuple[int, float]]:
 
 def recurring(full: core.Fitted, nu: float) -> list[Row]:
     """Return the vectors that are repeated, or whose values are so usual that the training rows would repeat them."""
+    vectors = full.vectors
+    counts = Counter(map(key_of, vectors))
+    repeated = [vector for vector in vectors if counts[key_of(vector)] > 1]
+    if full.schema.width == 1:  # A lone column's values tell nothing more than its rows.
+        return repeated
     rows = sum(beta for _, beta in full.machines[0].terms) / nu  # The multipliers add up to nu times the rows.
-    counts = Counter(map(key_of, full.vectors))
-    chances = core.chances(full.vectors, full.vectors, full.schema.width)
-    return [vector for vector, chance in zip(full.vectors, chances) if counts[key_of(vector)] > 1 or chance * rows >= 1]
+    expected = core.expected_repeats(vectors, vectors, full.schema.width)
+    return repeated + [vector for vector, count in zip(vectors, expected) if count * rows / len(vectors) >= 1]
 
 
 def made_up(full: core.Fitted) -> list[Row]:
