@@ -12,6 +12,7 @@ import plot_boundary
 import pytest
 from pytest import approx
 
+import smo
 from checks.datasets import FOLDER
 from checks.support import EXAMPLES, ROOT, needs_data, score
 
@@ -49,6 +50,62 @@ def test_the_readmes_command_lines_take_a_csv_file_to_a_board(run, python):
     assert subprocess.check_output([python, "-c", block + "print('ran')"], text=True) == "ran\n"
 
 
+MANUAL = (EXAMPLES / "smo_tools/README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "block", re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL), ids=lambda block: str(len(block))
+)
+def test_the_manuals_python_runs(block, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(block.replace('"examples/penguins.csv"', repr(str(EXAMPLES / "penguins.csv"))), {})
+
+
+def test_the_manuals_commands_run(run):
+    for line in re.findall(r"^smo (.*penguins.csv.*)", MANUAL, re.MULTILINE):
+        assert score(run(*(ROOT / word if word.startswith("examples/") else word for word in line.split()))[1]) > 97
+    assert Path("predictions.csv").read_text(encoding="utf-8").count("\n") == 345
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("tables.py", "without its mass, is an Adelie"),
+        ("shrink.py", r"With \d vectors, the held-out accuracy is 9"),
+        ("export.py", "is a Gentoo"),
+    ],
+)
+def test_a_tools_worked_example_runs(name, expected):
+    assert re.search(expected, script(name))
+
+
+@pytest.mark.parametrize(("name", "expected"), [("convert.py", "342 of 342"), ("sklearn_adapter.py", "accuracy of 9")])
+def test_a_worked_example_with_scikit_learn_runs(sk, name, expected):
+    assert expected in subprocess.check_output([sys.executable, EXAMPLES / name], text=True)
+
+
+def test_programs_that_import_the_tools_from_examples_still_work(tmp_path):
+    code = f"""import csv, sys
+sys.path.append({str(EXAMPLES)!r})
+import tables
+from convert import from_libsvm, from_sklearn, with_probabilities
+from export import export
+from shrink import movement, shrink
+model = tables.fit(csv.DictReader(open({str(EXAMPLES / "penguins.csv")!r})), "species").model
+print(movement(model, shrink(model, 10)), export(model), tables.load)"""
+    assert "they moved by" in subprocess.check_output([sys.executable, "-S", "-E", "-c", code], cwd=tmp_path, text=True)
+
+
+def test_the_docs_links_lead_somewhere():
+    for page in ROOT / "README.md", *EXAMPLES.rglob("README.md"):
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / (path or page.name)
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, anchor)
+
+
 def test_the_quickstart_is_accurate():
     output = script("quickstart.py")
     assert float(re.search(r"([\d.]+)%", output)[1]) > 94 and "is a Gentoo" in output
@@ -68,9 +125,20 @@ def test_letters_catch_the_spam_that_words_miss():
     assert re.search("words for spam:.*free", output) and output.split()[-2:] == ["ham", "spam"]
 
 
-def test_the_picture_in_the_readme_is_what_the_script_draws(tmp_path):
-    script("plot_boundary.py", tmp_path / "new.svg")
-    new, old = (ElementTree.parse(path) for path in (tmp_path / "new.svg", EXAMPLES / "boundary.svg"))
+def test_the_student_sees_the_objective_fall_to_that_of_the_model(tmp_path):
+    steps = [line.split() for line in script("watch_smo.py", tmp_path / "new.svg").splitlines()[1:-2]]
+    objectives = [float(step[4]) for step in steps]
+    model = smo.SVC(C=10, gamma=1, tol=1e-9).fit(*plot_boundary.moons())
+    [beta], [b] = model.dual_coef_, model.intercept_
+    sums = [own - b for own in model.decision_function(model.support_vectors_)]
+    assert objectives == sorted(objectives, reverse=True) and float(steps[-1][3]) <= 0.001
+    assert objectives[-1] == approx(sum(own * total / 2 - abs(own) for own, total in zip(beta, sums)), abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "picture"), [("plot_boundary.py", "boundary.svg"), ("watch_smo.py", "steps.svg")])
+def test_a_picture_in_the_readme_is_what_its_script_draws(name, picture, tmp_path):
+    script(name, tmp_path / "new.svg")
+    new, old = (ElementTree.parse(path) for path in (tmp_path / "new.svg", EXAMPLES / picture))
     assert [(e.tag, e.get("class"), e.text) for e in new.iter()] == [
         (e.tag, e.get("class"), e.text) for e in old.iter()
     ]

@@ -31,7 +31,6 @@ from smo import _standardising as standardising
 from smo import _storage as storage
 from smo import _Training as Training
 from smo import _Unsolvable as Unsolvable
-from smo import _weight_vectors as weight_vectors
 from smo import _write_file as write_file
 
 __all__ = [
@@ -56,7 +55,6 @@ __all__ = [
     "shuffled",
     "standardising",
     "storage",
-    "weight_vectors",
     "write_file",
 ]
 
@@ -94,10 +92,8 @@ def with_parameters(model: M, **parameters: Any) -> M:
 
 
 def fit(model: M, X: Sequence[Any], y: Sequence[Any] | None, groups: Sequence[Hashable] | None) -> M:
-    """Do what model.fit does, but keep each group together when rows are held out to calibrate probabilities."""
-    settings = model._settings()
-    model._fitted = settings._fit(settings._read(X, y, None, groups), model.verbose)
-    return model
+    """Return a fitted copy of a model. Each group stays together when rows are held out to calibrate probabilities."""
+    return trained(model, model._settings()._read(X, y, None, groups))
 
 
 def read(model: Model, X: Iterable[Any], groups: Iterable[Hashable] | None) -> Examples:
@@ -131,7 +127,7 @@ def deal(groups: Sequence[Hashable], labels: Sequence[Any] | None, count: int) -
 
 def points_of(fitted: Fitted) -> list[dict[int, float]]:
     """Return the vectors after scaling, each as its values that are not 0, by column."""
-    points: list[Any] = fitted.scaling.points(fitted.vectors, smo._Sparse).points
+    points: list[Any] = fitted.scaling.points(fitted.vectors, Sparse).points
     return points
 
 

@@ -110,7 +110,7 @@ def with_alarms_kept(model: Model, full: core.Fitted, most: int) -> core.Fitted:
 
 def as_weights(full: core.Fitted, most: int) -> core.Fitted:
     """Return a linear model with a vector along each machine's weights, or else along each column."""
-    ws = [dict(w) for w in core.weight_vectors(full.scaling, full.vectors, full.machines, careful=False)]
+    ws = core.weights_of(full)
     columns = sorted({k for w in ws for k in w})
     needed = min(len(ws), len(columns))
     if most < needed:
