@@ -346,9 +346,9 @@ def dollars(count, unit=1):
     return X, [x[0] / x[2] * r.lognormvariate(0, 0.7) > 0.55 for x in X]
 
 
-@pytest.mark.parametrize(("count", "unit"), [(3000, 1), (1000, 10), (60, 10), (60, 100)])
+@pytest.mark.parametrize(("count", "unit"), [(3000, 1), (1000, 10), (60, 10), (60, 30)])
 def test_columns_of_dollars_reach_their_optimum_by_exact_fractions(count, unit):
-    """Unless the sums are worked out afresh, the last of these claims a gap of 0.001 and has one of 0.07."""
+    """Unless the sums are worked out afresh, the last of these claims a gap of 0.0003 and has one of 0.007."""
     X, y = dollars(count, unit)
     model = SVC(kernel="linear").fit(X, y)
     beta = dict(zip(model.support_, model.dual_coef_[0]))

@@ -97,7 +97,7 @@ print(movement(model, shrink(model, 10)), export(model), tables.load)"""
 
 
 def test_the_docs_links_lead_somewhere():
-    for page in ROOT / "README.md", *EXAMPLES.rglob("README.md"):
+    for page in [ROOT / "README.md", *EXAMPLES.rglob("README.md")]:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / (path or page.name)
             assert target.exists(), (page, path)
