@@ -26,12 +26,12 @@ All three models take these parameters:
                 "rbf"      exp(-gamma |x - z|**2)
                 "sigmoid"  tanh(gamma x.z + coef0)
                 or a symmetric function of two rows, which may then be any objects.
-                It gets an array's rows as lists. Unless scale is on, the model's n_features_in_ is then 0
+                It gets an array's rows as lists. With a function and scale=False, n_features_in_ is 0
     gamma       a number; "scale" is 1 / (features * variance of X); "auto" is 1 / features
     scale       standardise each feature, at fit and at predict. A feature of only 0 and 1 stays
                 as it is. A name that most dict rows lack is only divided by its largest magnitude
-    tol         the largest gap to leave, which is how far the model may be from the conditions of the
-                best one. Where an SVR's or a OneClassSVM's scores are below 1, it is relative to their size
+    tol         stop when no pair of rows breaks the conditions of the optimum (KKT) by more than this.
+                For SVR and OneClassSVM, tol shrinks in step with scores that are smaller than 1
     max_iter    steps allowed for each machine; -1 is no limit. A classifier has one machine for each
                 pair of classes, and the other models have just one
     cache_size  megabytes of kernel values to keep during a fit
@@ -1083,7 +1083,7 @@ class _Training:
     def solver(self, strata: "Sequence[int]", copies: int = 1) -> "_Solver":
         """Return a solver whose multipliers are the rows of these strata, so many times over.
 
-        Its keeper looks after the sums, by way of K or, for the linear kernel, of w. Part 4 has them all.
+        Its _Keeper (part 4) keeps K beta up to date: from K or, for the linear kernel, from w.
         """
         if strata in self.solvers:
             return self.solvers[strata]
@@ -2201,7 +2201,7 @@ class _Schema:
             if self.numbered and str in map(type, unknown):  # "1" for 1 is a slip, not a new feature.
                 self.check_names({name: 0.0 for name in unknown if type(name) is str}, [], number)
             if len(unknown) > 1 and not self.merges_new_names:
-                self.check_names(unknown, [], number)
+                raise ValueError(f"X[{number}] has the new names {_show(list(unknown))}; this kernel takes only one")
             entries[self.width] = _length(list(unknown.values()))
         return entries
 
@@ -2310,13 +2310,14 @@ def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Sc
     means = []  # These two are what gamma goes by: the columns as they are, or as scale=True leaves them.
     spreads = []
     for values in _columns(examples.rows, examples.schema.width):
-        mean, spread = _moments(values, count - len(values))
+        filled = list(filter(None, values))  # without the zeros
+        mean, spread = _moments(filled, count - len(filled))
         shift, divisor = 0.0, 1.0
         if scale:
             shift, divisor = _standardising(values, count, mean if centre else 0.0, spread)
             mean = (mean - shift) / divisor
         elif centre:
-            shift = _offset(values, count)
+            shift = _offset(filled, count)
         shifts.append(shift)
         divisors.append(divisor)
         if values:  # A fold may lack some of the names.
@@ -2352,13 +2353,12 @@ def _standardising(values: "Sequence[float]", count: int, centre: float, spread:
     return centre, spread or 1.0
 
 
-def _offset(values: "Sequence[float]", count: int) -> float:
-    """Return a column's median if most values are near it, and otherwise 0.
+def _offset(filled: "_Floats", count: int) -> float:
+    """Return a column's median if most values are near it, and otherwise 0. `filled` are those that are not 0.
 
     Taking it off changes no machine that may be centred. It saves the digits of a timestamp, and
     makes a column of mostly 1 sparse.
     """
-    filled = list(filter(None, values))
     if 2 * len(filled) <= count:
         return 0.0
     sample = sorted(_sample(filled))
@@ -2749,10 +2749,10 @@ def _precision_cure(fitted: _Fitted, carried: bool) -> str:
 #
 # T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
 
-_NEWCOMERS = 24  # Violators that join each working set: more waste pair steps, and fewer waste rounds.
+_NEWCOMERS = 24  # violators join each round. Too many would waste pair steps, and too few would need more rounds.
 _STEPS_TO_STAY = 16  # The working set may keep one multiplier for every 16 steps that the machine has taken.
-_AIM = 0.9  # A working set aims a little under tol, so that rounding does not cost another round,
-_ROUND_GAIN = 8  # but at no less than its own gap over this, since the others' errors are about to change.
+_AIM = 0.9  # A round aims a little under tol, so that rounding does not cost another one.
+_ROUND_GAIN = 8  # It also stops once its gap has shrunk this many times, since the others' errors are about to change.
 _BATCH = 1 / 64  # To reach its total, a start fills this share of the boxes between two looks at the errors.
 
 
@@ -2825,7 +2825,7 @@ class _Solver:
                 changes.append((i, whole.beta[i] - old))
         self.update(changes)
         # Multipliers that need many steps pull on each other, and settle only if they are moved together.
-        # So those that are still free stay for the next round: one for each step, and more as the fit drags on.
+        # So some of the free ones stay for the next round: the more steps this round or this machine took, the more.
         self.working.keep(part.free()[: max(_NEWCOMERS, steps, effort.steps // _STEPS_TO_STAY)])
         return part
 
@@ -3016,7 +3016,8 @@ class _Kernel:
 
     To add a kernel, put its name in _KERNELS and in the table at the top of this file, and its formula
     in `values`. There x, and each z in points.points, is a plain sequence with a number for every
-    column, even if the rows were dicts. That is enough for right answers. To do better, look at:
+    column, even if the rows were dicts. That is enough for right answers, though a dict with two
+    names that training never saw will be refused (see _Schema.some_columns). To do better, look at:
 
         _GRID_POWERS    the range that tune tries around gamma="scale", which suits a squared distance
         is_convex       which lets tune go on from its last solution

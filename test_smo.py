@@ -411,7 +411,7 @@ def test_an_added_kernel_is_right_or_refuses_where_a_row_has_new_names():
     model = with_laplacian()["SVC"](kernel="laplacian", gamma=0.5).fit([{"a": 1}, {"b": 1}], [0, 1])
     near, far = model.decision_function([{"a": 1}, {"a": 1, "p": -3}])
     assert far == approx(near * math.exp(-1.5))
-    with pytest.raises(ValueError, match="has the name 'p'"):
+    with pytest.raises(ValueError, match="new names .* takes only one"):
         model.predict([{"a": 1, "p": 1, "q": 1}])
 
 
