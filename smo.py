@@ -530,7 +530,9 @@ class _Model:
         return fitted
 
     def _effort(self, verbose: "_Verbose" = False, machines: int = 1) -> "_Effort":
-        limit = inf if self.max_iter < 0 else self.max_iter
+        limit = float(self.max_iter)
+        if limit < 0:
+            limit = inf
         return _Effort(self.tol, limit, self._cures(), verbose, machines)
 
     def _takes_any_rows(self) -> bool:
@@ -542,7 +544,7 @@ class _Model:
         """Pose the model's problems, and return their solutions."""
         raise NotImplementedError
 
-    def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
+    def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "Any":
         """Return the prediction for the row that has these kernel values. A regression's is its one score."""
         return machines[0].score(values)
 
@@ -783,7 +785,9 @@ class SVC(_Model):
         """Train a machine for each pair of classes, on the rows of those two alone."""
         strata = training.strata
         weights = self._weights(training.examples)
-        folds = _deal(training.examples, self, _CALIBRATION_FOLDS) if self.probability else []
+        folds = []
+        if self.probability:
+            folds = _deal(training.examples, self, _CALIBRATION_FOLDS)
         machines = []
         evidence = []
         for a, b in _pairs(len(strata)):
@@ -814,7 +818,8 @@ class SVC(_Model):
 
     def predict(self, X: "_Rows") -> "list[Any]":
         """Return each row's label."""
-        return self._require_fit().predict(X)
+        fitted = self._require_fit()
+        return fitted.apply(X, fitted.settings._answer)
 
     def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> "_Label":
         if self.probability:
@@ -920,7 +925,9 @@ class SVR(_Model):
         mean, spread = _moments(examples.y)
         spread = spread or 1.0
         y = [value - mean for value in examples.y]  # An offset in y would only cost digits, so the bias takes it.
-        y_unit = spread if self.scale else 1.0  # Scaling C and epsilon does what scaling y would.
+        y_unit = 1.0
+        if self.scale:  # Scaling C and epsilon does what scaling y would.
+            y_unit = spread
         effort.unit = min(y_unit, spread)
         problem = self._solve(training.solver((0,), copies=2), y, examples.weights, y_unit, effort)
         machine = _machine(problem, training.strata[0])
@@ -936,7 +943,8 @@ class SVR(_Model):
 
     def predict(self, X: "_Rows") -> "_Floats":
         """Return each row's predicted value."""
-        return self._require_fit().predict(X)
+        fitted = self._require_fit()
+        return fitted.apply(X, fitted.settings._answer)
 
     def score(self, X: "_Rows", y: "Iterable[float]", sample_weight: "_Weights" = None) -> float:
         """Return R squared: 1 is perfect, and 0 is no better than the mean of y."""
@@ -998,7 +1006,8 @@ class OneClassSVM(_Model):
 
     def predict(self, X: "_Rows") -> "list[int]":
         """Return +1 for each row that is like the training rows, and -1 for each that is novel."""
-        return self._require_fit().predict(X)
+        fitted = self._require_fit()
+        return fitted.apply(X, fitted.settings._answer)
 
     def _answer(self, classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> int:
         return 1 if machines[0].score(values) >= 0 else -1
@@ -1063,7 +1072,7 @@ class _Training:
         self.examples = examples
         self.strata = _strata(examples, settings)
         self.scaling, gammas = _learn_scaling(examples, settings.scale, settings._centres())
-        gamma = gammas[settings.gamma] if isinstance(settings.gamma, str) else settings.gamma
+        gamma = gammas.get(settings.gamma, settings.gamma)  # A word stands for a number.
         if not 0 < gamma < inf:
             raise _Unsolvable('gamma="scale" overflows in these units; use scale=True')
         self.kernel = _Kernel(settings, gamma)
@@ -1102,7 +1111,7 @@ class _Training:
         examples = self.examples
         used = {i for machine in machines for i, _ in machine.terms}
         support = [i for stratum in self.strata for i in stratum if i in used]
-        position = {i: j for j, i in enumerate(support)}
+        position = dict(zip(support, range(len(support))))
         for machine in machines:
             machine.terms = [(position[i], beta) for i, beta in machine.terms]
         vectors = [examples.rows[i] for i in support]
@@ -1214,9 +1223,6 @@ class _Fitted:
             return results
         raise ValueError(f"X[{len(results)}] is so far from the training rows that its score overflows")
 
-    def predict(self, X: "_Rows") -> "list[Any]":
-        return self.apply(X, self.settings._answer)
-
 
 def _only_score(classes: "list[_Label]", machines: "list[_Machine]", values: "_Floats") -> float:
     return machines[0].score(values)
@@ -1280,8 +1286,10 @@ def _deal(examples: "_Examples", settings: _Model, count: int) -> "list[int]":
     """
     groups = examples.groups or _find_copies(examples)
     members = _positions(groups)
-    state = getattr(settings, "random_state", None)
-    seed = 0 if state is None else int(state) + 1
+    seed = 0
+    random_state = getattr(settings, "random_state", None)
+    if random_state is not None:
+        seed = int(random_state) + 1
     strata = _strata(examples, settings)
     folds: dict[Hashable, int] = {}  # by group
     sizes = [0] * count
@@ -1305,11 +1313,13 @@ def _find_copies(examples: "_Examples") -> "list[int]":
     """
     rows = examples.rows
     width = examples.schema.width
-    if not width:  # A kernel function's objects count as one column.
-        rows = [(repr(row),) for row in rows]
-    keys = [_entries(row) if isinstance(row, dict) else row for row in rows]
+    keys: Iterable[Hashable] = rows
+    if examples.schema.form == "dict":
+        keys = map(_entries, rows)
+    elif examples.schema.form == "any":
+        keys = map(repr, rows)
     suspects = [same for same in _positions(keys).values() if 1 < len(same) < sqrt(len(rows))]
-    if suspects and width > 1:  # A lone column's value is just as common as its row, which tells nothing new.
+    if width > 1:  # A lone column's value is just as common as its row, which tells nothing new.
         expected = _expected_repeats(rows, [rows[same[0]] for same in suspects], width)
         suspects = [same for same, count in zip(suspects, expected) if count < 1]
     groups = list(range(len(rows)))
@@ -1341,7 +1351,9 @@ def _expected_repeats(rows: "list[Any]", wanted: "list[Any]", width: int) -> "It
 
 def _entries(row: "Any") -> "tuple[tuple[int, Any], ...]":
     """Return the columns of a row that are not 0, with their values."""
-    pairs = sorted(row.items()) if isinstance(row, dict) else enumerate(row)
+    pairs: Iterable[tuple[int, Any]] = enumerate(row)
+    if isinstance(row, dict):
+        pairs = sorted(row.items())
     return tuple([(k, value) for k, value in pairs if value])
 
 
@@ -1379,15 +1391,19 @@ class _Evidence:
         self.middle, self.unit = _yardstick(problem)
         self.middle += _bias(problem)
         self.scores: _Floats = []
-        first_positive = y.index(1.0)
-        if len(set(folds[:first_positive])) < 2 or len(set(folds[first_positive:])) < 2:
+        split = y.index(1.0)  # The earlier class's rows come first.
+        self.sizes = sum(self.weights[:split]), sum(self.weights[split:])  # of the two classes, in rows
+        if len(set(folds[:split])) < 2 or len(set(folds[split:])) < 2:
             return
 
         _, spread = _moments([e + label for e, label in zip(problem.E, y)])
         tol = max(effort.tol, _ROUGH_TOL * min(spread, 1.0))
         self.scores = [0.0] * len(y)
-        for fold, held_out in sorted(_positions(folds).items()):
-            without = _classification(y, [0.0 if own == fold else Ci for own, Ci in zip(folds, C)])
+        for _, held_out in sorted(_positions(folds).items()):
+            fewer = C[:]
+            for i in held_out:
+                fewer[i] = 0.0
+            without = _classification(y, fewer)
             solver.solve(without, _Effort(tol, effort.limit, effort.cures))
             middle, unit = _yardstick(without)
             for i in held_out:
@@ -1428,16 +1444,16 @@ def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
     """
     count = sum([len(pair.scores) for pair in evidence])
     sure = (count + 1) / (count + 2)
+    target = {1.0: sure, -1.0: 1 - sure}
     stride = count // _MOST_POOLED + 1
     rows = (row for pair in evidence for row in zip(pair.scores, pair.y, pair.weights))
     pooled = [(label * score, sure, weight) for k, (score, label, weight) in enumerate(rows) if k % stride == 0]
     slope, _ = _fit_sigmoid(pooled, [_USUAL_SLOPE, 0.0], [0.0, _FIXED])
     slope_stiffness = 1 / max((_SLOPE_SPREAD * slope) ** 2, 1 / _FIXED)
     for pair in evidence:
-        earlier = sum([weight for weight, label in zip(pair.weights, pair.y) if label < 0])  # in rows
-        later = sum([weight for weight, label in zip(pair.weights, pair.y) if label > 0])
+        earlier, later = pair.sizes
         if pair.scores:
-            targets = [sure if label > 0 else 1 - sure for label in pair.y]
+            targets = [target[label] for label in pair.y]
             samples = list(zip(pair.scores, targets, pair.weights))
             lean = log(later / earlier) / 2  # The classes' full odds would bury a small one that stands well apart.
             A, B = _fit_sigmoid(samples, [slope, lean], [slope_stiffness, _OFFSET_ROWS / len(samples)])
@@ -1592,8 +1608,7 @@ def tune(
     verbose = _checked("verbose", model.verbose)
     examples = settings._read(X, y, sample_weight, groups)
     count = len(set(examples.groups or examples.numbers))
-    counted = "groups" if examples.groups else "rows"
-    _demand(_plain(folds) in range(2, count + 1), "folds", folds, f"from 2 to the number of {counted}, {count}")
+    _demand(_plain(folds) in range(2, count + 1), "folds", folds, f"from 2 to the number of groups or rows, {count}")
     _, gammas = _learn_scaling(examples, settings.scale, True)
     if grid is None:
         candidates = _default_candidates(settings, examples, gammas["scale"])
@@ -1641,15 +1656,21 @@ def _default_candidates(settings: _Model, examples: "_Examples", gamma: float) -
             grid["epsilon"] = [_USUAL_EPSILON * units["C"]]
     if settings.kernel == "linear":  # It has no gamma to absorb the features' units, so C must.
         units["C"] *= gamma
-    powers = _GRID_POWERS["linear"] if callable(settings.kernel) else _GRID_POWERS.get(settings.kernel, _OTHER_POWERS)
-    for name, (first, last) in powers.items():
-        if name in own:
-            grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
+    powers = _grid_powers(settings.kernel)
+    for name in sorted(set(powers) & set(own)):
+        first, last = powers[name]
+        grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
     candidates = _candidates(grid, settings)
     untuned = {name: own[name] for name in grid}
     if untuned not in candidates:
         candidates.append(untuned)
     return candidates
+
+
+def _grid_powers(kernel: "str | _Function") -> "dict[str, tuple[int, int]]":
+    if callable(kernel):  # It has no gamma either.
+        return _GRID_POWERS["linear"]
+    return _GRID_POWERS.get(kernel, _OTHER_POWERS)
 
 
 def _variant(settings: _Model, candidate: "_Record", examples: "_Examples") -> _Model:
@@ -1659,7 +1680,9 @@ def _variant(settings: _Model, candidate: "_Record", examples: "_Examples") -> _
         raise ValueError("the grid cannot switch to or from a kernel function, or switch scale under one")
     if "class_weight" in candidate:
         before = getattr(settings, "class_weight", None)
-        labels = list(set(examples.y).union(before if isinstance(before, dict) else ()))  # the dropped ones too
+        labels = settings._classes(examples.y)
+        if isinstance(before, dict):
+            labels += before  # The classes that the model drops are among these.
         if settings._unwanted(labels) != variant._unwanted(labels):
             raise ValueError(
                 "a class_weight in the grid must be 0 for just the classes that the model's own is, "
@@ -1673,8 +1696,9 @@ def _held_out_merit(settings: _Model, examples: "_Examples", outcome: "_Predicti
         return None
     if score is not None:
         return _real(score(examples.y[:], outcome), "the result of score")
-    measure = _accuracy if isinstance(settings, SVC) else _r_squared
-    return _real(measure(examples.y, outcome, settings._weights(examples)), "the score")
+    if isinstance(settings, SVC):
+        return _accuracy(examples.y, outcome, settings._weights(examples))
+    return _real(_r_squared(examples.y, outcome, examples.weights), "the score")
 
 
 def _rank(merit: "float | None", settings: _Model, gammas: "_Record") -> "tuple[Any, ...]":
@@ -1703,19 +1727,25 @@ def _cross_validate(
     """Return each variant's held-out predictions, or the error that stopped it. A family and a fold make one job."""
     plan = [(family, held_out) for family in _families(variants) for held_out in _positions(folds).values()]
     jobs = [([variants[k] for k in family], examples, held_out) for family, held_out in plan]
-    predictions: list[dict[int, Any]] = [{} for _ in variants]  # by row
-    failures = {}  # One fold that fails spoils the whole.
+    outcomes: list[_Predictions] = [[None] * len(folds) for _ in variants]
     progress = {"done": 0, "total": len(variants) * len(set(folds))}
     _report(verbose, dict(progress), "{done} of {total} fits")
     for (family, held_out), parts in zip(plan, map(_run_job, jobs)):
         for k, part in zip(family, parts):
-            if isinstance(part, _Unsolvable):
-                failures[k] = part
-            else:
-                predictions[k].update(zip(held_out, part))
+            outcomes[k] = _filled_in(outcomes[k], held_out, part)
         progress["done"] += len(family)
         _report(verbose, dict(progress), "{done} of {total} fits")
-    return [failures.get(k) or [own[i] for i in range(len(folds))] for k, own in enumerate(predictions)]
+    return outcomes
+
+
+def _filled_in(outcome: "_Predictions", held_out: "list[int]", part: "_Predictions") -> "_Predictions":
+    """Put one fold's predictions among all of them. One fold that failed spoils the whole."""
+    if isinstance(part, _Unsolvable):
+        return part
+    if not isinstance(outcome, _Unsolvable):
+        for i, answer in zip(held_out, part):
+            outcome[i] = answer
+    return outcome
 
 
 def _run_job(job: "tuple[list[_Model], _Examples, list[int]]") -> "list[_Predictions]":
@@ -1937,7 +1967,9 @@ def _checked_number(name: str, value: "Any") -> float:
     number = _real(value, name)
     rule, test = _NUMBER_RULES[name]
     _demand(test(number), name, value, rule)
-    return value if type(value) is int else number  # The file keeps an int as one.
+    if type(value) is int:  # The file keeps it so.
+        return value
+    return number
 
 
 def _checked_class_weight(value: "Any") -> "dict[_Label, float] | str | None":
@@ -2024,12 +2056,13 @@ class _Examples:
 
     def without(self, left_out: "Container[int]") -> "_Examples":
         kept = [i for i in range(len(self.rows)) if i not in left_out]
-
-        def of_kept(entries: "list[_T]") -> "list[_T]":
-            return entries and [entries[i] for i in kept]
-
-        examples = _Examples(of_kept(self.rows), of_kept(self.y), of_kept(self.weights), of_kept(self.groups))
-        examples.numbers = of_kept(self.numbers)
+        examples = _Examples(
+            [self.rows[i] for i in kept],
+            [self.y[i] for i in kept],
+            [self.weights[i] for i in kept],
+            self.groups and [self.groups[i] for i in kept],
+        )
+        examples.numbers = [self.numbers[i] for i in kept]
         examples.schema = self.schema
         return examples
 
@@ -2049,7 +2082,7 @@ def _names(value: "Any") -> "list[_Name] | None":
         names = value.keys()
     else:  # a record array, or one of its rows
         names = getattr(getattr(value, "dtype", None), "names", None) or ()
-    return [name if type(name) is int else str(name) for name in map(_plain, names)] or None
+    return list(map(_plain, names)) or None
 
 
 def _by_name(row: "Any", names: "list[_Name]", number: int) -> "dict[_Name, float]":
@@ -2245,8 +2278,9 @@ def _schema_of_dicts(rows: "list[Any]") -> _Schema:
     seen = {name for row in rows if isinstance(row, dict) for name in row}
     numbers: list[_Name] = sorted([name for name in seen if type(name) is int])
     words: list[_Name] = sorted([name for name in seen if type(name) is str])
-    is_table = min(map(len, rows)) == len(words) and not numbers
-    return _Schema("table" if is_table else "dict", numbers + words, len(seen))
+    if min(map(len, rows)) == len(words) and not numbers:
+        return _Schema("table", words, len(seen))
+    return _Schema("dict", numbers + words, len(seen))
 
 
 # --- Scaling --------------------------------------------------------------------------------------
@@ -2302,7 +2336,7 @@ def _sample(items: "list[_T]") -> "list[_T]":
     return items[:: len(items) // _SAMPLE + 1]
 
 
-def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Scaling, dict[str, float]]":
+def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Scaling, dict[Any, Any]]":
     """Return the scaling for these rows, and the numbers that gamma's "auto" and "scale" stand for."""
     count = len(examples.rows)
     shifts = []
@@ -2314,7 +2348,9 @@ def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Sc
         mean, spread = _moments(filled, count - len(filled))
         shift, divisor = 0.0, 1.0
         if scale:
-            shift, divisor = _standardising(values, count, mean if centre else 0.0, spread)
+            shift, divisor = _standardising(values, count, mean, spread)
+            if not centre:
+                shift = 0.0
             mean = (mean - shift) / divisor
         elif centre:
             shift = _offset(filled, count)
@@ -2344,13 +2380,13 @@ def _columns(rows: "list[_Row]", width: int) -> "Iterable[Sequence[float]]":
     return columns
 
 
-def _standardising(values: "Sequence[float]", count: int, centre: float, spread: float) -> "tuple[float, float]":
+def _standardising(values: "Sequence[float]", count: int, mean: float, spread: float) -> "tuple[float, float]":
     """Return the shift and divisor that scale=True gives a column of `count` rows, the absent ones being 0."""
     if all(value in (0, 1) for value in values):  # Standardised, a rare 1 would land far from everything.
         return 0.0, 1.0
     if 2 * len(values) < count:  # Centring would fill in all the rows that lack it.
         return 0.0, max(map(abs, values))
-    return centre, spread or 1.0
+    return mean, spread or 1.0
 
 
 def _offset(filled: "_Floats", count: int) -> float:
@@ -2383,11 +2419,6 @@ def _write_document(fitted: _Fitted, metadata: "_Record") -> "_Record":
     schema = fitted.schema
     kind = fitted.settings._TYPE
     parameters = {name: getattr(fitted.settings, name) for name in _MODELS[kind]._PARAMETERS if name != "verbose"}
-    vectors: list[Any] = fitted.vectors
-    if schema.form == "dict":
-        vectors = [sorted(row.items()) for row in vectors]
-    elif schema.form == "table":
-        vectors = [list(enumerate(row)) for row in vectors]
     document = {
         "format": _FORMAT,
         "version": _VERSION,
@@ -2399,7 +2430,7 @@ def _write_document(fitted: _Fitted, metadata: "_Record") -> "_Record":
         "shift": fitted.scaling.shift,
         "divisor": fitted.scaling.divisor,
         "classes": fitted.classes,
-        "vectors": vectors,
+        "vectors": [_write_vector(schema, row) for row in fitted.vectors],
         "support": fitted.support,
         "machines": [_write_machine(machine) for machine in fitted.machines],
         "steps": fitted.steps,
@@ -2424,6 +2455,14 @@ def _write_parameters(parameters: "_Record") -> "_Record":
         elif (name, value) != ("random_state", None):  # Left out, it does not trouble an older reader.
             written[name] = value
     return written
+
+
+def _write_vector(schema: _Schema, row: "Any") -> "Any":
+    if schema.form == "dict":
+        return sorted(row.items())
+    if schema.form == "table":
+        return list(enumerate(row))
+    return row
 
 
 def _write_machine(machine: _Machine) -> "_Record":
@@ -2484,9 +2523,12 @@ def _write_file(path: "_Path", text: str) -> None:
             file.write(data)
         return
     folder = target[: max(target.rfind("/"), target.rfind("\\")) + 1]
-    process = 0 if _MICROPYTHON else os.getpid()
-    temporary = f"{folder}.smo-{process}-{id(data):x}.tmp"  # No other writer has both numbers.
-    file = open(temporary, "wb" if _MICROPYTHON else "xb")
+    if _MICROPYTHON:  # It has no processes, and no mode "x".
+        temporary = f"{folder}.smo-{id(data):x}.tmp"
+        file = open(temporary, "wb")
+    else:
+        temporary = f"{folder}.smo-{os.getpid()}-{id(data):x}.tmp"  # No other writer has both numbers.
+        file = open(temporary, "xb")
     try:
         with file:
             if mode is not None:
@@ -2666,8 +2708,9 @@ def _read_vectors(written: "list[Any]", schema: _Schema, scaling: _Scaling) -> "
     if schema.form == "list":
         return [_read_numbers(row, f'"vectors"[{j}]', schema.width) for j, row in enumerate(written)]
     vectors = [dict(_read_terms(row, f'"vectors"[{j}]', schema.width)) for j, row in enumerate(written)]
-    # A table's point has a value in every column, and a dict's in every column that is shifted.
-    filled = schema.width if schema.form == "table" else len(scaling.origin)
+    filled = len(scaling.origin)  # A dict's point has a value in every column that is shifted,
+    if schema.form == "table":
+        filled = schema.width  # and a table's in all of them.
     allowed = _MOST_FILLING * (sum(map(len, vectors)) + len(vectors)) + _FREE_FILLING
     _require(filled * len(vectors) <= allowed, f'"vectors" leaves out nearly all of the {filled} values of each')
     if schema.form == "table":
@@ -2718,7 +2761,9 @@ def _check_precision(fitted: _Fitted, carried: bool) -> None:
     storage = type(fitted.points)
     diagonal = [fitted.kernel.diagonal(scaling.points([row], storage))[0] for row in fitted.vectors]  # in little heap
     for machine in fitted.machines:
-        error = 0.0 if carried else _noise(machine.terms, diagonal)
+        error = 0.0
+        if not carried:
+            error = _noise(machine.terms, diagonal)
         if machine.w is None:
             error *= 1 + sqrt(fitted.kernel.gamma * _dot(sizes, sizes))
         else:
@@ -3098,7 +3143,9 @@ class _Dense:
     @staticmethod
     def point(values: "Sequence[float]") -> "_Point":
         """Return the point that has these values, one for each column."""
-        return list(values) if _PYPY else tuple(values)  # PyPy packs a list's floats; math.dist wants tuples.
+        if _PYPY:  # It packs the floats of a list, but not those of a tuple.
+            return list(values)
+        return tuple(values)  # math.dist would make the tuple every time.
 
     @classmethod
     def point_from(cls, entries: "dict[int, float]", width: int) -> "_Point":
@@ -3369,10 +3416,12 @@ class _Sweeper(_Solver):
 
     def round(self, tol: float, effort: "_Effort") -> None:
         """Go through the violators in random order, and fill working sets with those that still violate."""
-        if not self.sweep_pays():
+        problem = self.problem
+        # A working set costs about its size squared. Beyond this size, a look at all the errors is the cheaper part.
+        too_large = sqrt(len(problem.beta))
+        if len(self.working.members) >= too_large:
             super().round(tol, effort)
             return
-        problem = self.problem
         E = problem.E
         b = _bias(problem)
         slack = tol / 2  # Two that are this far out, on opposite sides, violate by tol.
@@ -3384,17 +3433,13 @@ class _Sweeper(_Solver):
                 b = _bias(self.improve(newcomers, tol, effort))
                 newcomers = []
                 room = self.working.room()
-                if not self.sweep_pays():
+                if len(self.working.members) >= too_large:
                     break
             E[i] = self.keeper.all.project_one(self.keeper.w, i) - problem.targets[i]
             if _violates(problem, i, b, slack):
                 newcomers.append(i)
         if newcomers or self.working.members:
             self.improve(newcomers, tol, effort)
-
-    def sweep_pays(self) -> bool:
-        """Say whether a look at all the errors costs more than a working set, which is about its size squared."""
-        return len(self.working.members) ** 2 < len(self.problem.beta)
 
 
 def _add_weight_vectors(scaling: _Scaling, vectors: "list[_Row]", machines: "list[_Machine]", delicate: bool) -> None:

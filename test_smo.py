@@ -1608,7 +1608,7 @@ def test_tune_copes_with_a_class_of_one_row(probability):
         (SVC(), {"grid": {"class_weight": [{"a": 0}]}}, ValueError, "must be 0 for just"),
         (SVC(), {"grid": {"kernel": [dot]}}, ValueError, "kernel function"),
         (SVC(), {"groups": [1, 2]}, ValueError, "groups has 2 entries, but X has 6 rows"),
-        (SVC(), {"groups": [1, 1, 2, 2, 3, 3]}, ValueError, "number of groups, 3"),
+        (SVC(), {"groups": [1, 1, 2, 2, 3, 3]}, ValueError, "number of groups or rows, 3"),
         *[(SVC(), {"groups": [1, 2, 3, 4, 5, v]}, ValueError, r"groups\[5\] is") for v in (None, math.nan, [1, 2])],
         (SVC(), {"score": "f1"}, TypeError, "score is 'f1'"),
     ],
