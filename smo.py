@@ -3894,7 +3894,8 @@ def _length(values: "Sequence[float]") -> float:
     if _BY_DIST:
         return math.hypot(*values)
     largest = max(map(abs, values)) or 1.0
-    return largest * sqrt(sum((value / largest) ** 2 for value in values))
+    shares = [value / largest for value in values]
+    return largest * sqrt(_dot(shares, shares))
 
 
 def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]":
