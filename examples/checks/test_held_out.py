@@ -198,7 +198,10 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_every_process(tmp_path):
     screen, terminal = pty.openpty()
     words = ["train", EXAMPLES / "penguins.csv", tmp_path / "m", "--target", "sex", "--missing", "NA", "--tune"]
     command = [sys.executable, EXAMPLES / "cli.py", *words, "--folds", "5", "--jobs", "2"]
+    # A background job ignores Ctrl-C and passes that on to its children, unless it has a handler of its own.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(command, stderr=terminal, start_new_session=True)
+    signal.signal(signal.SIGINT, handler)
     shown = b""
     while not re.search(rb"[1-9]\d* of \d+ fits", shown):
         shown += os.read(screen, 4096)

@@ -306,10 +306,10 @@ def assert_makes_a_module(folder, *command):
     assert run(sys.executable, "-S", "-E", "-c", code, cwd=folder) == "Chinstrap\n"
 
 
-@pytest.mark.parametrize(
-    "python", [sys.executable, pytest.param("python3.8", marks=needs("python3.8"))], ids=["host", "3.8"]
-)
+@pytest.mark.parametrize("python", [sys.executable, "python3.8"], ids=["host", "3.8"])
 def test_a_clone_does_the_same_with_nothing_installed(python, tmp_path):
+    if not works(python, "-c", "pass", cwd=tmp_path):
+        pytest.skip(f"{python} is not installed")
     assert_makes_a_module(tmp_path, python, "-S", "-E", ROOT / "examples/cli.py")
     run(python, "-S", "-E", ROOT / "examples/nu_machines.py")
 
