@@ -8,11 +8,13 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from pytest import approx
 from smo_tools import tables
+from smo_tools.cli.workers import spread
 
 import smo
 from checks.datasets import FOLDER
@@ -189,6 +191,22 @@ def test_any_number_of_jobs_gives_the_same_results(run, options):
 def test_an_error_in_another_process_is_reported_as_any_other(run):
     command = ["train", EXAMPLES / "penguins.csv", "m", "--target", "species", "--folds", 3, "--jobs", 2, "-C", 0]
     assert run(*command, status=1)[1].endswith("error: C is 0.0; it must be above 0\n")
+
+
+def test_the_other_processes_leave_ctrl_c_to_the_first():
+    assert list(spread(2, signal.getsignal, [signal.SIGINT] * 2)) == [signal.SIG_IGN] * 2
+
+
+def touch_after(job):
+    seconds, path = job
+    time.sleep(seconds)
+    path.touch()
+
+
+def test_an_error_in_one_process_ends_the_work_of_the_others(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        list(spread(2, touch_after, [(0, tmp_path / "absent/first"), (30, tmp_path / "second")]))
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX terminal")
