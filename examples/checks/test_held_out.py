@@ -132,7 +132,7 @@ def sorted_files():
     yield "q=a", [[a, "abc"[i // 70], a + 5 * (i // 70)] for i, (a, _, _) in enumerate(plane)]
 
 
-@pytest.mark.parametrize(("by", "rows"), sorted_files(), ids=range(5))
+@pytest.mark.parametrize(("by", "rows"), list(sorted_files()), ids=range(5))
 def test_a_sorted_file_scores_as_it_does_shuffled(train, by, rows):
     err = train([["p", "q", "y"], *rows], "--folds", 5)
     assert f"dealt at random, since the file is sorted by {by}" in err
