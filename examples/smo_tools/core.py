@@ -13,11 +13,13 @@ import smo
 from smo import _add_weight_vectors as add_weight_vectors
 from smo import _classification as classification
 from smo import _Effort as Effort
+from smo import _entries as nonzeros
 from smo import _Examples as Examples
 from smo import _expected_repeats as expected_repeats
 from smo import _Fitted as Fitted
 from smo import _Machine as Machine
 from smo import _moments as moments
+from smo import _positions as positions
 from smo import _Problem as Problem
 from smo import _r_squared as r_squared
 from smo import _regression as regression
@@ -49,6 +51,8 @@ __all__ = [
     "classification",
     "expected_repeats",
     "moments",
+    "nonzeros",
+    "positions",
     "r_squared",
     "regression",
     "report",
@@ -78,9 +82,14 @@ def remade(model: M, **changes: Any) -> M:
     new = Fitted(*(changes.get(name, getattr(old, name)) for name in PARTS))
     for name in SUMMARY:
         setattr(new, name, changes.get(name, getattr(old, name)))
+    return with_fit(model, new)
+
+
+def with_fit(model: M, fitted: Fitted) -> M:
+    """Return a copy of a model that has this fit, and metadata of its own."""
     twin = copy.copy(model)
     twin.metadata = copy.deepcopy(model.metadata)
-    twin._fitted = new
+    twin._fitted = fitted
     return twin
 
 
@@ -103,15 +112,12 @@ def read(model: Model, X: Iterable[Any], groups: Iterable[Hashable] | None) -> E
 
 def trained(model: M, examples: Examples) -> M:
     """Return a copy of a model, fitted to rows that have been read. Any part of them keeps all their names."""
-    twin = copy.copy(model)
-    twin.metadata = copy.deepcopy(model.metadata)
-    twin._fitted = model._settings()._fit(examples, smo._checked("verbose", model.verbose))
-    return twin
+    return with_fit(model, model._settings()._fit(examples, smo._checked("verbose", model.verbose)))
 
 
 def hands(model: Model, examples: Examples, count: int) -> list[list[int]]:
     """Return the positions of each fold's rows, as smo.tune deals them. With few groups there are fewer folds."""
-    return list(smo._positions(smo._deal(examples, model, count)).values())
+    return list(positions(smo._deal(examples, model, count)).values())
 
 
 def find_copies(rows: Sequence[Any]) -> list[int]:

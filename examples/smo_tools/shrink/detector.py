@@ -30,8 +30,10 @@ class Trial:
     def __init__(self, full: core.Fitted) -> None:
         nu: float = full.settings.get_params()["nu"]
         self.threshold = -full.machines[0].bias
-        vectors = set(map(key_of, full.vectors))  # Most lie just on the boundary, where either answer is as good.
-        self.rows = [row for row in made_up(full) if key_of(row) not in vectors]
+        vectors = set(
+            map(core.nonzeros, full.vectors)
+        )  # Most lie just on the boundary, where either answer is as good.
+        self.rows = [row for row in made_up(full) if core.nonzeros(row) not in vectors]
         [self.sums] = sums_at(full, self.rows)
         self.allowed = max(MOST_FALSE_ALARMS, ROOM * nu) * len(self.rows)
         common = recurring(full, nu)  # But these will come again and again, so they must not become alarms.
@@ -73,16 +75,11 @@ def flagged(sums: list[float], threshold: float) -> int:
     return len([total for total in sums if total < threshold])
 
 
-def key_of(row: Row) -> frozenset[tuple[int, float]]:
-    """Return what equal rows share, whether or not they spell out their zeros."""
-    return frozenset((k, value) for k, value in entries_of(row).items() if value)
-
-
 def recurring(full: core.Fitted, nu: float) -> list[Row]:
     """Return the vectors that are repeated, or whose values are so usual that the training rows would repeat them."""
     vectors = full.vectors
-    counts = Counter(map(key_of, vectors))
-    repeated = [vector for vector in vectors if counts[key_of(vector)] > 1]
+    counts = Counter(map(core.nonzeros, vectors))
+    repeated = [vector for vector in vectors if counts[core.nonzeros(vector)] > 1]
     if full.schema.width == 1:  # A lone column's values tell nothing more than its rows.
         return repeated
     rows = sum(beta for _, beta in full.machines[0].terms) / nu  # The multipliers add up to nu times the rows.

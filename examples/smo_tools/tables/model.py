@@ -17,7 +17,7 @@ from . import questions, reports, scores
 from .column import Column
 from .encoders import UNSEEN, Categories, Dates, Encoder, Numbers
 from .options import FOR_PREDICTION, Note, Options
-from .plan import encoded, plan_of
+from .plan import complete_rows, encoded, plan_of
 
 
 class Asked(NamedTuple):
@@ -66,8 +66,7 @@ class TableModel:
         columns = self.values(sheet, options)
         kept = list(range(len(sheet.rows)))
         if options.drop_missing:
-            numbers = [values for encoder, values in zip(plan.encoders, columns) if isinstance(encoder, Numbers)]
-            kept = [row for row in kept if all(values[row] is not None for values in numbers)]
+            kept = complete_rows(plan.encoders, columns, kept)
             columns = [[values[row] for row in kept] for values in columns]
         reports.gaps(plan.encoders, columns, note)
         note_unseen(plan.encoders, columns, note)

@@ -33,6 +33,12 @@ class Plan:
         return first.name if isinstance(first, Words) and not others else None
 
 
+def complete_rows(encoders: Sequence[Encoder], columns: Sequence[list[Any]], rows: Iterable[int]) -> list[int]:
+    """Return those of the rows that lack no number, given each encoder's values."""
+    numbers = [values for encoder, values in zip(encoders, columns) if isinstance(encoder, Numbers)]
+    return [row for row in rows if all(values[row] is not None for values in numbers)]
+
+
 def encoded(encoders: Sequence[Encoder], columns: Sequence[Iterable[Any]]) -> list[dict[str, Any]]:
     """Return smo's dict rows, given each encoder's values."""
     rows = []

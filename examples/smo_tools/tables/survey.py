@@ -12,6 +12,7 @@ from . import answers, identifiers, questions
 from .column import Column
 from .encoders import Categories, Dates, Encoder, Numbers, Words
 from .options import FOR_COLUMNS, Options
+from .plan import complete_rows
 
 TOLD_KINDS = {"words": "words", "text": "categories", "exact": "categories", "merge": "categories"}
 TOLD_KINDS.update(numbers="numbers", decimal_comma="numbers")  # by option
@@ -210,8 +211,7 @@ class Survey:
         """Return the rows to learn from."""
         used = list(self.answers.values)
         if self.options.drop_missing:
-            numbers = [values for encoder, values in zip(self.encoders, self.values) if isinstance(encoder, Numbers)]
-            used = [row for row in used if all(values[row] is not None for values in numbers)]
+            used = complete_rows(self.encoders, self.values, used)
         total = len(self.sheet.rows)
         if self.problems:
             return used

@@ -43,7 +43,7 @@ def train(examples: Examples, options: Options, note: Note, map: Map = map) -> M
         return model
 
     folds = dealer.deal(range(len(examples.rows)), options.folds or FOLDS)
-    hands = [[i for i, own in enumerate(folds) if own == fold] for fold in sorted(set(folds))]
+    hands = [hand for _, hand in sorted(core.positions(folds).items())]
     heading = f"Held out in {len(hands)} folds, {dealer.describe()}"
     if options.tunes:
         note(f"Tuning takes up to 500 fits{', and as many again for each fold' if options.folds else ''}.")
