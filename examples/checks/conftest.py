@@ -5,6 +5,8 @@ import csv
 import pytest
 from smo_tools import cli
 
+pytest.register_assert_rewrite("checks.support")
+
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):

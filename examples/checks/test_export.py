@@ -1,11 +1,9 @@
 """An exported module gives its model's answers on CPython and on a board's Python, or refuses by name."""
 
 import ast
-import builtins
 import json
 import math
 import sqlite3
-import types
 from collections import namedtuple
 from contextlib import closing
 
@@ -16,19 +14,25 @@ from smo_tools.shrink import shrink
 
 import smo
 from checks.datasets import dense
-from checks.support import needs_data
-from checks.test_portability import BOARD, needs, run
-from checks.test_shrink import KINDS, blobs, document, fitted, in_form, scores
+from checks.support import (
+    BOARD,
+    KERNELS,
+    KINDS,
+    X4,
+    assert_suits_circuitpython,
+    blobs,
+    document,
+    exported,
+    fitted,
+    in_form,
+    needs,
+    needs_data,
+    on_board,
+    scores,
+    y4,
+)
 
-KERNELS = ["linear", "poly", "rbf", "sigmoid"]
 METHODS = ["predict", "decision_function", "predict_proba"]
-X4, y4 = [[0], [1], [3], [4]], [0, 0, 1, 1]
-
-
-def exported(model):
-    module = types.ModuleType("exported")
-    exec(export(model), vars(module))
-    return module
 
 
 def flat(results):
@@ -38,12 +42,6 @@ def flat(results):
 def methods_of(model):
     names = [name for name in METHODS if hasattr(model, name)]
     return [name for name in names if name != "predict_proba" or model.probability]
-
-
-def on_board(folder, model, code, heap="1M"):
-    """Run code that uses the exported module, as `model`, with 32-bit floats. Return what it prints."""
-    (folder / "model.py").write_text(export(model))
-    return run(BOARD, "-X", f"heapsize={heap}", "-c", f"import model\n{code}", cwd=folder)
 
 
 @pytest.fixture(scope="module", params=[(kernel, form) for kernel in KERNELS for form in ("list", "dict", "sparse")])
@@ -82,34 +80,9 @@ def test_a_board_gets_the_same_results(models, tmp_path):
             assert flat(results) == pytest.approx(flat(getattr(model, name)(rows)), rel=1e-3, abs=2e-3)
 
 
-# From CircuitPython's source: what py/circuitpy_mpconfig.h turns on for even its smallest builds,
-# and what shared-bindings/math and shared-bindings/struct define without a condition.
-CIRCUITPYTHON_IMPORTS = {("math", "exp"), ("math", "isfinite"), ("struct", "unpack"), ("array", "array")}
-CIRCUITPYTHON_BUILTINS = """
-    abs any dict enumerate float getattr hasattr int isinstance iter len list map max min next range set str sum
-    tuple type zip
-    IndexError TypeError ValueError
-""".split()
-CIRCUITPYTHON_METHODS = set("add append extend get items keys pop".split())
-CIRCUITPYTHON_METHODS |= set("join lower lstrip replace rstrip split startswith strip".split())
-ASKED_FOR_FIRST = {"_fields", "fromkeys"}  # with hasattr
-OWN_ATTRIBUTES = {"point", "kernels", "scores", "merits", "equations"}
-
-
 def test_the_module_uses_only_what_circuitpython_has(models):
     for model in models[0]:
         assert_suits_circuitpython(model)
-
-
-def assert_suits_circuitpython(model):
-    nodes = list(ast.walk(ast.parse(export(model), feature_version=(3, 4))))
-    assert not [node for node in nodes if isinstance(node, (ast.Import, ast.Starred, ast.JoinedStr))]
-    imports = {(node.module, a.name) for node in nodes if isinstance(node, ast.ImportFrom) for a in node.names}
-    assert imports <= CIRCUITPYTHON_IMPORTS
-    names = {node.id for node in nodes if isinstance(node, ast.Name)}
-    assert names & set(vars(builtins)) - {"_"} <= set(CIRCUITPYTHON_BUILTINS)
-    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    assert attributes <= CIRCUITPYTHON_METHODS | ASKED_FOR_FIRST | OWN_ATTRIBUTES
 
 
 def test_the_source_begins_with_the_header_and_a_linear_models_does_not_grow_with_its_vectors():

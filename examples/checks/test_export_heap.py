@@ -1,32 +1,14 @@
 """An exported module keeps answering in a board's heap, whatever its size."""
 
-import json
 import random
-import subprocess
 
 import pytest
-from smo_tools.export import export
 
 import smo
 from checks.datasets import dense
-from checks.support import needs_data
-from checks.test_portability import BOARD, needs, run
+from checks.support import BOARD, SPARE, assert_keeps_answering, in_heap, install, needs, needs_data
 
 pytestmark = needs(BOARD)
-
-SPARE = 32  # KB that a module may need beyond its resident size
-RESIDENT = "import gc, model\ngc.collect()\nprint(gc.mem_alloc())"
-
-# Like a real program, this one keeps its last few results, and they lie wherever they were made.
-CALLS = """
-import json, model
-rows = json.load(open("rows.json"))
-methods = [getattr(model, name) for name in ("predict", "decision_function", "predict_proba") if hasattr(model, name)]
-recent = [None] * 10
-for call in range({calls}):
-    recent[call % 10] = methods[call % len(methods)]([rows[call % len(rows)]])
-print(json.dumps(model.predict(rows)))
-"""
 
 
 def noise(count, width=16, classes=2, filled=None):
@@ -41,28 +23,6 @@ def noise(count, width=16, classes=2, filled=None):
     if filled:
         X = [dict(zip([f"w{k}" for k in r.sample(range(width), filled)], x)) for x in X]
     return X, y
-
-
-def install(folder, model, rows, compiled=False):
-    """Put the module and some rows on the board, and return the KB that the module keeps."""
-    (folder / "rows.json").write_text(json.dumps(rows))
-    (folder / "model.py").write_text(export(model))
-    if compiled:
-        run("mpy-cross", "model.py", cwd=folder)
-        (folder / "model.py").unlink()
-    return int(run(BOARD, "-X", "heapsize=8M", "-c", RESIDENT, cwd=folder)) // 1024 + 1
-
-
-def in_heap(folder, kilobytes, code):
-    done = subprocess.run(
-        [BOARD, "-X", f"heapsize={kilobytes}K", "-c", code], cwd=folder, capture_output=True, text=True, timeout=600
-    )
-    assert done.returncode == 0, f"in {kilobytes} KB: {done.stdout}{done.stderr}"
-    return json.loads(done.stdout)
-
-
-def assert_keeps_answering(folder, model, rows, kilobytes, calls):
-    assert in_heap(folder, kilobytes, CALLS.format(calls=calls)) == pytest.approx(model.predict(rows), abs=1e-3)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly"])

@@ -12,10 +12,17 @@ from smo_tools.export import what_it_takes
 from smo_tools.tables.plan import model_in
 
 import smo
-from checks.support import EXAMPLES
-from checks.test_export import assert_suits_circuitpython, exported, on_board
-from checks.test_export_heap import SPARE, assert_keeps_answering, install
-from checks.test_portability import BOARD, needs
+from checks.support import (
+    BOARD,
+    EXAMPLES,
+    SPARE,
+    assert_keeps_answering,
+    assert_suits_circuitpython,
+    exported,
+    install,
+    needs,
+    on_board,
+)
 
 CITIES = ["Straße", "Évry", "Москва", "New  York", "東京", "St. Louis."]
 CODES = ["1", "2.5", "-3", "0", "123456789"]

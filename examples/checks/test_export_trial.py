@@ -14,9 +14,20 @@ from smo_tools.export.formula import formula_of
 from smo_tools.shrink import shrink
 
 import smo
-from checks.test_export import KERNELS, X4, exported, on_board, y4
-from checks.test_portability import BOARD, beyond_32_bits, needs, out_of_range
-from checks.test_shrink import blobs, document, in_form
+from checks.support import (
+    BOARD,
+    KERNELS,
+    X4,
+    beyond_32_bits,
+    blobs,
+    document,
+    exported,
+    in_form,
+    needs,
+    on_board,
+    out_of_range,
+    y4,
+)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

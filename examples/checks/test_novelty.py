@@ -9,28 +9,7 @@ import pytest
 from smo_tools.novelty import calibrated
 
 import smo
-from checks.datasets import dense
-from checks.support import needs_data
-
-
-def noise(count, width=12, seed=0, mean=0):
-    r = random.Random(seed)
-    return [[r.gauss(mean, 1) for _ in range(width)] for _ in range(count)]
-
-
-def flagged(detector, rows):
-    return detector.predict(rows).count(-1) / len(rows)
-
-
-def one_class(name, count):
-    """Return so many rows of a file's commonest class, more rows of that class, and rows of the others."""
-    X, y = dense(name)
-    commonest = max(sorted(set(y)), key=y.count)
-    normal = [row for row, label in zip(X, y) if label == commonest]
-    novel = [row for row, label in zip(X, y) if label != commonest]
-    for rows in normal, novel:
-        random.Random(0).shuffle(rows)
-    return normal[:count], normal[count : count + 1500], novel[:400]
+from checks.support import flagged, needs_data, noise, one_class
 
 
 @pytest.mark.parametrize("nu", [0.02, 0.05, 0.2])

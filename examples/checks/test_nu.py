@@ -12,8 +12,7 @@ from smo_tools.nu import NuSVC, NuSVR, search
 
 import smo
 from checks.datasets import dense, standardised
-from checks.support import needs_data
-from checks.test_shrink import blobs, in_form, scores
+from checks.support import blobs, in_form, needs_data, scores
 
 X4 = [[0], [1], [3], [4]]
 Y4 = [0, 0, 1, 1]

@@ -16,9 +16,8 @@ from quickstart import penguins
 
 import smo
 from checks.datasets import dense, lines
-from checks.support import ROOT, needs_data
+from checks.support import BOARD, ROOT, beyond_32_bits, needs, needs_data, out_of_range, output_of
 
-BOARD = "micropython-f32"  # MicroPython with the 32-bit words and floats of most boards
 RUNTIMES = ["python3.6", "python3.8", "python3.13", "python3.14", "pypy3", "pyodide", "micropython", BOARD]
 JOB = """
 model = smo.SVC(scale=True).fit([[0], [1], [3], [4]], ["a", "a", "b", "b"])
@@ -27,20 +26,10 @@ print(smo.load("model.json").predict([[0], [4]]))
 """
 
 
-def run(*command, cwd=None):
-    done = subprocess.run([str(word) for word in command], cwd=cwd, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def works(*command, cwd=None):
     return (
         shutil.which(command[0]) and subprocess.run(command, cwd=cwd, capture_output=True, timeout=60).returncode == 0
     )
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not on PATH")
 
 
 def check_command(runtime):
@@ -54,7 +43,7 @@ def check_command(runtime):
 def exchange(tmp_path_factory):
     """A folder with the models that this Python and each installed runtime saved."""
     folder = tmp_path_factory.mktemp("exchange")
-    run(sys.executable, "-S", ROOT / "examples/checks/portable_check.py", folder, "host")
+    output_of(sys.executable, "-S", ROOT / "examples/checks/portable_check.py", folder, "host")
     for runtime in filter(check_command, RUNTIMES):
         subprocess.run([*check_command(runtime), folder, runtime], capture_output=True, timeout=600)
     return folder
@@ -64,7 +53,7 @@ def exchange(tmp_path_factory):
 def test_a_runtime_gets_the_known_values_and_loads_every_others_models(runtime, exchange):
     if not check_command(runtime):
         pytest.skip(f"{runtime} is not on {'NODE_PATH' if runtime == 'pyodide' else 'PATH'}")
-    sources = run(*check_command(runtime), exchange, runtime).split("passed, with models from:")[1].split()
+    sources = output_of(*check_command(runtime), exchange, runtime).split("passed, with models from:")[1].split()
     assert set(sources) == {"host", *filter(check_command, RUNTIMES)}
 
 
@@ -73,7 +62,9 @@ def smo_on_board(folder, code, **variables):
     shutil.copy(ROOT / "smo.py", folder)
     (folder / "given.json").write_text(json.dumps(variables))
     start = "import json, smo\nglobals().update(json.load(open('given.json')))\n"
-    return json.loads(run(BOARD, "-X", "heapsize=32M", "-c", f"{start}{code}\nprint(json.dumps(result))", cwd=folder))
+    return json.loads(
+        output_of(BOARD, "-X", "heapsize=32M", "-c", f"{start}{code}\nprint(json.dumps(result))", cwd=folder)
+    )
 
 
 ASK = """
@@ -125,25 +116,6 @@ def test_the_same_file_without_its_weights_is_refused_in_32_bits(data, C, tmp_pa
     document = json.loads(smo.SVC(kernel="linear", C=C).fit(X, y).dumps())
     del document["machines"][0]["weights"]
     assert "32-bit" in smo_on_board(tmp_path, ASK, text=json.dumps(document), X=X)
-
-
-def out_of_range():
-    """Yield classifiers with numbers too large or too small for 32 bits, each with rows to ask about."""
-    for unit in 1e50, 1e-50:
-        rows = [[x * unit] for x in (0, 1, 3, 4)]
-        yield smo.SVC(scale=True).fit(rows, [0, 0, 1, 1]), rows
-
-
-def beyond_32_bits():
-    """Yield classifiers whose scores 32 bits cannot hold, each with rows to ask about."""
-    times = [[1.7e9 + x] for x in (0, 1, 3, 4)]
-    for kernel in "linear", "rbf":
-        yield smo.SVC(kernel=kernel, scale=True).fit(times, [0, 0, 1, 1]), times
-    r = random.Random(0)
-    noise = [[r.random()] for _ in range(30)]
-    yield smo.SVC(C=1e7, gamma=0.1).fit(noise, [i % 2 for i in range(30)]), noise
-    far = [[1000 + x] for x in (0, 1, 3, 4)]
-    yield smo.SVC(kernel="poly", degree=2, gamma=1).fit(far, [0, 0, 1, 1]), far
 
 
 @needs(BOARD)
@@ -198,7 +170,7 @@ def test_micropython_works_in_every_heap_from_a_small_one_up(job, runtime, tmp_p
     del X[::4], y[::4]
     smo.SVC(scale=True).fit(X, y).save(tmp_path / "model.json")
     (tmp_path / "rows").write_text("".join(f"{label} {' '.join(map(str, row))}\n" for row, label in zip(X, y)))
-    run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
+    output_of("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
     work = PREDICT if job == "predict" else TRAIN
     sizes = HEAPS[job, runtime]
     code = f"import smo\n{work}\nassert model.predict([[49.5, 15.8, 224, 5400]]) == ['Gentoo']"
@@ -210,7 +182,7 @@ def test_micropython_works_in_every_heap_from_a_small_one_up(job, runtime, tmp_p
 def test_a_detector_of_a_hundred_rows_trains_in_a_small_heap(tmp_path):
     r = random.Random(0)
     (tmp_path / "rows").write_text("".join(" ".join(str(r.gauss(0, 1)) for _ in range(12)) + "\n" for _ in range(100)))
-    run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
+    output_of("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
     code = """import smo
 X = [[float(v) for v in line.split()] for line in open('rows')]
 assert smo.OneClassSVM(scale=True, gamma=0.01).fit(X).predict([[0] * 12, [9] * 12]) == [1, -1]"""
@@ -221,8 +193,8 @@ assert smo.OneClassSVM(scale=True, gamma=0.01).fit(X).predict([[0] * 12, [9] * 1
 @needs("mpy-cross")
 @needs("micropython")
 def test_importing_takes_little_heap(tmp_path):
-    run("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
-    used = int(run("micropython", "-c", "import gc, smo; gc.collect(); print(gc.mem_alloc())", cwd=tmp_path))
+    output_of("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
+    used = int(output_of("micropython", "-c", "import gc, smo; gc.collect(); print(gc.mem_alloc())", cwd=tmp_path))
     print(f"importing takes {used} bytes")
     assert used <= 115 * 1024
 
@@ -234,7 +206,7 @@ def test_the_copied_file_works_alone_in_a_package_under_another_name_and_from_a_
     with zipfile.ZipFile(tmp_path / "app.zip", "w") as archive:
         archive.write(ROOT / "smo.py", "smo.py")
     for start in "from tools import svm as smo", "import sys; sys.path.insert(0, 'app.zip'); import smo":
-        assert run(sys.executable, "-S", "-E", "-c", start + JOB, cwd=tmp_path) == "['a', 'b']\n"
+        assert output_of(sys.executable, "-S", "-E", "-c", start + JOB, cwd=tmp_path) == "['a', 'b']\n"
 
 
 def assert_typed(folder, *options):
@@ -250,7 +222,7 @@ count: int = len(smo.load("model.json").predict([[0.5]])) + model.n_iter_
     (folder / "right.py").write_text(right)
     (folder / "wrong.py").write_text(right + "\n".join(wrong))
     command = [sys.executable, "-m", "mypy", "--strict", *options]
-    run(*command, "right.py", cwd=folder)
+    output_of(*command, "right.py", cwd=folder)
     errors = subprocess.run([*command, "wrong.py"], cwd=folder, capture_output=True, text=True).stdout
     assert [line.split(":")[1] for line in errors.splitlines() if ": error:" in line] == ["6", "7", "8"]
 
@@ -264,7 +236,7 @@ def test_the_copied_file_is_typed(tmp_path):
 def packages(tmp_path_factory):
     pytest.importorskip("build")
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
+    output_of(sys.executable, "-m", "build", "--outdir", folder, ROOT)
     return folder
 
 
@@ -273,12 +245,14 @@ def test_an_installed_copy_does_the_job_and_is_typed(source, packages, tmp_path)
     if source == "git" and not ((ROOT / ".git").exists() and shutil.which("git")):
         pytest.skip("this is not a git checkout")
     python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    run(sys.executable, "-m", "venv", tmp_path / "env")
-    run(python, "-m", "pip", "install", f"git+{ROOT.as_uri()}" if source == "git" else next(packages.glob(source)))
-    assert run(python, "-I", "-c", "import smo" + JOB, cwd=tmp_path) == "['a', 'b']\n"
+    output_of(sys.executable, "-m", "venv", tmp_path / "env")
+    output_of(
+        python, "-m", "pip", "install", f"git+{ROOT.as_uri()}" if source == "git" else next(packages.glob(source))
+    )
+    assert output_of(python, "-I", "-c", "import smo" + JOB, cwd=tmp_path) == "['a', 'b']\n"
     assert_typed(tmp_path, "--python-executable", python)
     assert_makes_a_module(tmp_path, python.with_name("smo"))
-    assert "train" in run(python, "-I", "-m", "smo_tools", "--help", cwd=tmp_path)
+    assert "train" in output_of(python, "-I", "-m", "smo_tools", "--help", cwd=tmp_path)
     (tmp_path / "tools.py").write_text(TOOLS)
     command = [sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "tools.py"]
     errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
@@ -298,12 +272,12 @@ wrong: int = export.export(model)
 def assert_makes_a_module(folder, *command):
     """The four commands take the penguins from their CSV file to a module."""
     shutil.copy(ROOT / "examples/penguins.csv", folder)
-    run(*command, "train", "penguins.csv", "birds.json", "--target", "species", "--folds", "3", cwd=folder)
-    assert run(*command, "predict", "birds.json", "penguins.csv", cwd=folder).split()[-1] == "Chinstrap"
-    run(*command, "shrink", "birds.json", "small.json", "--vectors", "10", cwd=folder)
-    run(*command, "export", "small.json", "birds.py", cwd=folder)
+    output_of(*command, "train", "penguins.csv", "birds.json", "--target", "species", "--folds", "3", cwd=folder)
+    assert output_of(*command, "predict", "birds.json", "penguins.csv", cwd=folder).split()[-1] == "Chinstrap"
+    output_of(*command, "shrink", "birds.json", "small.json", "--vectors", "10", cwd=folder)
+    output_of(*command, "export", "small.json", "birds.py", cwd=folder)
     code = "import birds, csv; print(birds.predict(csv.DictReader(open('penguins.csv')))[-1])"
-    assert run(sys.executable, "-S", "-E", "-c", code, cwd=folder) == "Chinstrap\n"
+    assert output_of(sys.executable, "-S", "-E", "-c", code, cwd=folder) == "Chinstrap\n"
 
 
 @pytest.mark.parametrize("python", [sys.executable, "python3.8"], ids=["host", "3.8"])
@@ -311,7 +285,7 @@ def test_a_clone_does_the_same_with_nothing_installed(python, tmp_path):
     if not works(python, "-c", "pass", cwd=tmp_path):
         pytest.skip(f"{python} is not installed")
     assert_makes_a_module(tmp_path, python, "-S", "-E", ROOT / "examples/cli.py")
-    run(python, "-S", "-E", ROOT / "examples/nu_machines.py")
+    output_of(python, "-S", "-E", ROOT / "examples/nu_machines.py")
 
 
 def test_the_tools_say_so_if_smo_has_another_version(tmp_path):

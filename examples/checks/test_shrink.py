@@ -16,49 +16,12 @@ from smo_tools.shrink.search import Search
 
 import smo
 from checks.datasets import dense, sparse
-from checks.support import needs_data
-from checks.test_novelty import flagged, noise, one_class
-
-
-def blobs(count, classes=2, width=3, seed=0, offset=100):
-    """Return overlapping classes, in columns of different units and offsets."""
-    r = random.Random(seed)
-    y = [i % classes for i in range(count)]
-    X = [[offset * k + (k + 1) * r.gauss(math.sin(1 + label * (k + 2)), 1) for k in range(width)] for label in y]
-    return X, y
-
-
-def in_form(form, X):
-    if form == "list":
-        return X
-    rows = [{f"c{k}": value for k, value in enumerate(row)} for row in X]
-    if form == "dict":
-        return [{**row, f"kind={i // 2 % 2}": 1} for i, row in enumerate(rows)]
-    if form == "sparse":
-        return [{**row, f"word{i % 97}": 1} for i, row in enumerate(rows)]
-    return rows
-
-
-def fitted(kind, rows, y, **parameters):
-    if kind is smo.OneClassSVM:
-        return kind(nu=0.5, **parameters).fit(rows)
-    return kind(**parameters).fit(rows, y)
-
-
-def scores(model, rows):
-    return model.predict(rows) if isinstance(model, smo.SVR) else model.decision_function(rows)
+from checks.support import KINDS, blobs, document, fitted, flagged, in_form, needs_data, noise, one_class, scores
 
 
 def relative_error(model, smaller, rows):
     old = scores(model, rows)
     return math.dist(old, scores(smaller, rows)) / math.sqrt(len(rows)) / statistics.pstdev(old)
-
-
-def document(model):
-    return json.loads(model.dumps())
-
-
-KINDS = [smo.SVC, smo.SVR, smo.OneClassSVM]
 
 
 @pytest.mark.parametrize("form", ["list", "table", "dict"])
