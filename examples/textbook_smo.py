@@ -1,9 +1,43 @@
-"""From coordinate descent to SMO, as courses teach it: in alpha and y, with a random partner.
+"""From the widest margin to SMO, as courses teach it: in alpha and y, with a random partner.
 
     python3 examples/textbook_smo.py [FILE]
 
 FILE has lines of "x1 x2 label", with labels -1 and 1. Without one, we make up two clouds of points.
 Read this first, and then part 1 of smo.py, which does the same with fewer cases.
+
+The widest margin. Each row x_i has a label y_i of -1 or 1, and we want a score g(x) = w.x + b with
+the label's sign. Many planes g = 0 may part the two classes, and the safest is the one that stays
+farthest from both. Ask that y_i g(x_i) >= 1 for every row. Then no row is nearer to the plane than
+1 / |w|, so the widest margin belongs to the shortest w.
+
+Slack and C. Real classes overlap, so let a row fall short by a slack s_i, at a price of C a unit:
+
+    minimise  1/2 |w|**2 + C sum_i s_i    subject to  y_i g(x_i) >= 1 - s_i  and  s_i >= 0
+
+The Lagrangian. Turn each constraint into a fine, at a rate alpha_i >= 0 or mu_i >= 0:
+
+    1/2 |w|**2 + C sum_i s_i + sum_i alpha_i (1 - s_i - y_i g(x_i)) - sum_i mu_i s_i
+
+Where the constraints hold, no fine is positive. So whatever the rates, the least value of this over
+all w, b and s is a floor under the cost. The problem is convex, and the highest floor meets the
+lowest cost. At that least value, the derivatives are 0:
+
+    in w:    w = sum_i alpha_i y_i x_i    so w is made of the rows with alpha > 0, the support vectors
+    in b:    sum_i alpha_i y_i = 0        which is why SMO must move two multipliers at once
+    in s_i:  alpha_i + mu_i = C           so alpha_i lies between 0 and C
+
+The dual. Put these back in, and w, b, s and mu all vanish. With K_ij = x_i.x_j, the floor is -W, where
+
+    W = 1/2 sum_ij alpha_i alpha_j y_i y_j K_ij - sum_i alpha_i
+
+So minimise W, under the last two conditions. When the floor meets the cost, every fine is 0. A row
+beyond the margin then has alpha = 0, and a row with slack has mu = 0, which is alpha = C. Only a row
+right on the margin can lie in between. These are the KKT conditions, and they tell SMO when to stop.
+
+The kernel. The rows now appear only in dot products, both in W and in the score, which has become
+g(x) = sum_j alpha_j y_j x_j.x + b. Replace x.z by a kernel K(x, z), such as exp(-gamma |x - z|**2),
+which is the dot product of x and z once they are mapped into a larger space. The same steps then find
+the widest margin in that space, without ever going there. Back among the rows, the boundary is a curve.
 """
 
 from __future__ import annotations
@@ -33,13 +67,14 @@ def dot(x: list[float], z: list[float]) -> float:
 
 
 class SimplifiedSMO:
-    """Minimise W = 1/2 sum_ij alpha_i alpha_j y_i y_j K_ij - sum_i alpha_i,
-    subject to sum_i y_i alpha_i = 0 and 0 <= alpha_i <= C.
-    """
+    """Solves the dual: minimise W, subject to sum_i alpha_i y_i = 0 and 0 <= alpha_i <= C."""
 
     def __init__(self, X: list[list[float]], y: list[float]) -> None:
-        self.y, self.K = y, [[dot(x, z) for z in X] for x in X]
-        self.alpha, self.b, self.steps = [0.0] * len(X), 0.0, 0
+        self.y = y
+        self.K = [[dot(x, z) for z in X] for x in X]  # This is the only place where the rows are needed.
+        self.alpha = [0.0] * len(X)
+        self.b = 0.0
+        self.steps = 0
         self.shown: set[str] = set()
 
     def error(self, i: int) -> float:
@@ -65,7 +100,8 @@ class SimplifiedSMO:
             L, H = max(0.0, a1 + a2 - C), min(C, a1 + a2)
 
         # Adding d to alpha2 changes W by eta d**2 / 2 - slope d.
-        eta, slope = K11 + K22 - 2 * K12, y2 * (E1 - E2)
+        eta = K11 + K22 - 2 * K12
+        slope = y2 * (E1 - E2)
         if eta > 0:  # Go to the bottom of that parabola, and clip.
             new2 = min(max(a2 + slope / eta, L), H)
         else:  # The end-point rule: there is no bottom, so take the better end.
@@ -78,7 +114,12 @@ class SimplifiedSMO:
         # 0 < alpha < C. If both rows are at a bound, any b between b1 and b2 suits them.
         b1 = self.b - E1 - y1 * K11 * (new1 - a1) - y2 * K12 * (new2 - a2)
         b2 = self.b - E2 - y1 * K12 * (new1 - a1) - y2 * K22 * (new2 - a2)
-        rule, self.b = ("b1", b1) if 0 < new1 < C else ("b2", b2) if 0 < new2 < C else ("midpoint", (b1 + b2) / 2)
+        if 0 < new1 < C:
+            rule, self.b = "b1", b1
+        elif 0 < new2 < C:
+            rule, self.b = "b2", b2
+        else:
+            rule, self.b = "midpoint", (b1 + b2) / 2
 
         self.alpha[i], self.alpha[j] = new1, new2
         self.steps += 1
@@ -92,7 +133,9 @@ class SimplifiedSMO:
 
     def solve(self) -> None:
         """Give each row that violates KKT random partners until one moves it. Stop when none moves."""
-        rng, rows, moved = random.Random(0), range(len(self.y)), True
+        rng = random.Random(0)
+        rows = range(len(self.y))
+        moved = True
         while moved:
             moved = False
             for i in rows:
@@ -112,7 +155,8 @@ def points() -> tuple[list[list[float]], list[float]]:
         if {row[-1] for row in rows} != {-1, 1} or len({len(row) for row in rows}) != 1:
             sys.exit("Every line must have the same features, and end in the label -1 or 1.")
         return [row[:-1] for row in rows], [row[-1] for row in rows]
-    rng, y = random.Random(1), [-1.0, 1.0] * 20
+    rng = random.Random(1)
+    y = [-1.0, 1.0] * 20
     return [[rng.gauss(3 + 2 * label, 1), rng.gauss(label, 1)] for label in y], y
 
 
@@ -137,6 +181,11 @@ def main() -> None:
     show("textbook", w, textbook.b, [i for i, alpha in enumerate(textbook.alpha) if alpha], textbook.steps)
     model = smo.SVC(kernel="linear", C=C, tol=TOL).fit(X, y)
     show("smo.SVC", model.coef_[0], model.intercept_[0], model.support_, model.n_iter_)
+
+    slack = [max(0.0, 1 - label * (dot(w, x) + textbook.b)) for x, label in zip(X, y)]
+    cost = dot(w, w) / 2 + C * sum(slack)
+    floor = sum(textbook.alpha) - dot(w, w) / 2  # This is -W, whose double sum is |w|**2.
+    print(f"\n4. The margin costs {cost:.3f}, and the dual's floor is {floor:.3f}. So no other plane does much better.")
 
 
 if __name__ == "__main__":
