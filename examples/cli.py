@@ -9,7 +9,7 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 
-from smo_tools.cli import main
+from smo_tools.__main__ import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -16,7 +16,7 @@ from quickstart import penguins
 
 import smo
 from checks.datasets import dense, lines
-from checks.support import BOARD, ROOT, beyond_32_bits, needs, needs_data, out_of_range, output_of
+from checks.support import BOARD, EXAMPLES, ROOT, beyond_32_bits, needs, needs_data, out_of_range, output_of
 
 RUNTIMES = ["python3.6", "python3.8", "python3.13", "python3.14", "pypy3", "pyodide", "micropython", BOARD]
 JOB = """
@@ -286,6 +286,16 @@ def test_a_clone_does_the_same_with_nothing_installed(python, tmp_path):
         pytest.skip(f"{python} is not installed")
     assert_makes_a_module(tmp_path, python, "-S", "-E", ROOT / "examples/cli.py")
     output_of(python, "-S", "-E", ROOT / "examples/nu_machines.py")
+
+
+@needs("python3.6")
+def test_an_old_python_is_told_in_one_line_which_version_the_command_needs():
+    [(module, function)] = re.findall(r'^smo = "(.*):(.*)"', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    for start in ["cli.py"], ["-m", "smo_tools"], ["-c", f"from {module} import {function}"]:
+        done = subprocess.run(["python3.6", *start], cwd=EXAMPLES, env=environment, capture_output=True, text=True)
+        assert done.stderr == "error: the command smo needs Python 3.8 or later, and this is 3.6\n"
+        assert done.returncode == 1
 
 
 def test_the_tools_say_so_if_smo_has_another_version(tmp_path):
