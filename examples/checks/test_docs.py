@@ -70,30 +70,25 @@ def test_the_manuals_commands_run(run):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("tables.py", "without its mass, is an Adelie"),
-        ("shrink.py", r"With \d vectors, the held-out accuracy is 9"),
-        ("export.py", "is a Gentoo"),
+        ("learn_from_table.py", "without its mass, is an Adelie"),
+        ("fewer_vectors.py", r"With \d vectors, the held-out accuracy is 9"),
+        ("module_for_a_board.py", "is a Gentoo"),
     ],
 )
 def test_a_tools_worked_example_runs(name, expected):
     assert re.search(expected, script(name))
 
 
-@pytest.mark.parametrize(("name", "expected"), [("convert.py", "342 of 342"), ("sklearn_adapter.py", "accuracy of 9")])
+@pytest.mark.parametrize(
+    ("name", "expected"), [("model_from_sklearn.py", "342 of 342"), ("grid_search_in_sklearn.py", "accuracy of 9")]
+)
 def test_a_worked_example_with_scikit_learn_runs(sk, name, expected):
     assert expected in subprocess.check_output([sys.executable, EXAMPLES / name], text=True)
 
 
-def test_programs_that_import_the_tools_from_examples_still_work(tmp_path):
-    code = f"""import csv, sys
-sys.path.append({str(EXAMPLES)!r})
-import tables
-from convert import from_libsvm, from_sklearn, with_probabilities
-from export import export
-from shrink import movement, shrink
-model = tables.fit(csv.DictReader(open({str(EXAMPLES / "penguins.csv")!r})), "species").model
-print(movement(model, shrink(model, 10)), export(model), tables.load)"""
-    assert "they moved by" in subprocess.check_output([sys.executable, "-S", "-E", "-c", code], cwd=tmp_path, text=True)
+def test_no_example_hides_a_package_of_a_tools_name():
+    tools = {path.stem for path in (EXAMPLES / "smo_tools").iterdir()}
+    assert tools & {path.stem for path in EXAMPLES.glob("*.py")} == {"cli"}
 
 
 def test_the_docs_links_lead_somewhere():
@@ -116,6 +111,8 @@ def test_the_textbook_solver_agrees_with_ours(file):
     output = script("textbook_smo.py", *([FOLDER / file] if file else []))
     (b1, support1), (b2, support2) = re.findall(r"b = (\S+), support vectors (\[.*\])", output)
     assert float(b1) == approx(float(b2), abs=0.01) and support1 == support2
+    cost, floor = map(float, re.search(r"costs (\S+), and the dual's floor is (\S+)\. ", output).groups())
+    assert 0 < floor <= cost <= floor + 0.005
     if file:
         assert float(b1) == approx(-3.84, abs=0.01) and support1 == "[17, 29, 55]"
 

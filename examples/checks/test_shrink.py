@@ -6,8 +6,8 @@ import random
 import re
 import statistics
 
+import fewer_vectors
 import pytest
-import shrink as worked_example
 from quickstart import penguins
 from smo_tools import core
 from smo_tools.novelty import calibrated
@@ -380,6 +380,6 @@ def test_a_tenth_of_the_vectors_scores_as_well_on_real_dict_rows():
 
 
 def test_the_worked_example_loses_little_accuracy(capsys):
-    worked_example.main()
+    fewer_vectors.main()
     full, small = map(float, re.findall(r"accuracy is ([\d.]+)%", capsys.readouterr().out))
     assert small > full - 2 > 90

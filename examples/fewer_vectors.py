@@ -10,8 +10,6 @@ from smo_tools.shrink import movement, shrink
 
 import smo
 
-__all__ = ["movement", "shrink"]
-
 
 def main() -> None:
     X, y = penguins()

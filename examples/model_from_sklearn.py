@@ -6,16 +6,13 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from quickstart import penguins
-from smo_tools.convert import from_libsvm, from_sklearn, with_probabilities
+from sklearn import pipeline, preprocessing, svm
+from smo_tools.convert import from_sklearn
 
 import smo
 
-__all__ = ["from_libsvm", "from_sklearn", "with_probabilities"]
-
 
 def main() -> None:
-    from sklearn import pipeline, preprocessing, svm  # Only this example needs it: the converters do not.
-
     X, y = penguins()
     theirs = pipeline.make_pipeline(preprocessing.StandardScaler(), svm.SVC()).fit(X, y)
     ours = smo.loads(from_sklearn(theirs).dumps())  # The scaler is inside.

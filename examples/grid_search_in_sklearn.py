@@ -7,11 +7,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from quickstart import penguins
 from sklearn import model_selection, pipeline, preprocessing
-from smo_tools.sklearn_adapter import Classifier, Detector, Regressor
+from smo_tools.sklearn_adapter import Classifier
 
 import smo
-
-__all__ = ["Classifier", "Detector", "Regressor"]
 
 
 def main() -> None:

@@ -12,8 +12,6 @@ from smo_tools.export import export
 
 import smo
 
-__all__ = ["export"]
-
 
 def main() -> None:
     source = export(smo.SVC(scale=True).fit(*penguins()))
