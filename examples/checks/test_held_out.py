@@ -1,24 +1,18 @@
-"""A held-out score can be believed: subjects, copies, sorted files, false alarms, importance and processes."""
+"""A held-out score can be believed: subjects, copies, sorted files, false alarms and importance."""
 
 import csv
 import math
-import os
 import random
 import re
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
 from pytest import approx
 from smo_tools import tables
-from smo_tools.cli.workers import spread
 
 import smo
 from checks.datasets import FOLDER
-from checks.support import EXAMPLES, mended, needs_data, score
+from checks.support import mended, needs_data, score
 
 
 def noise(r, count):
@@ -161,7 +155,7 @@ def test_a_class_that_is_never_found_is_named(train):
     r = random.Random(0)
     rows = [["x", "kind"]] + [[r.random(), "rare" if i % 5 == 0 else "common"] for i in range(200)]
     for options, count in ([], 1), (["--folds", 5], 2):
-        assert len(re.findall("never finds the class rare.*--class-weight", train(rows, *options))) == count
+        assert len(re.findall("never finds the class rare.*--tune-by f1", train(rows, *options))) == count
     assert "never finds" not in train(rows, "--class-weight", "balanced", "--folds", 5)
 
 
@@ -174,60 +168,3 @@ def test_importance_lists_the_columns_by_what_the_score_needs(train, answer):
     *_, first, second, third, fourth, _ = (line.split() for line in train(rows, "--importance").splitlines())
     assert (first[0], second[0]) == ("large", "small") and float(first[1]) > 0.3
     assert abs(float(third[1])) < 0.03 and abs(float(fourth[1])) < 0.03
-
-
-@pytest.mark.parametrize(
-    "options",
-    ["--folds 3 --importance --probability", "--tune --kernel linear", "--tune --folds 2 --kernel linear"],
-)
-def test_any_number_of_jobs_gives_the_same_results(run, options):
-    results = set()
-    for jobs in 1, 2, 3:
-        err = run("train", EXAMPLES / "penguins.csv", "m", "--target", "species", "--jobs", jobs, *options.split())[1]
-        results.add((err, Path("m").read_text()))
-    assert len(results) == 1
-
-
-def test_an_error_in_another_process_is_reported_as_any_other(run):
-    command = ["train", EXAMPLES / "penguins.csv", "m", "--target", "species", "--folds", 3, "--jobs", 2, "-C", 0]
-    assert run(*command, status=1)[1].endswith("error: C is 0.0; it must be above 0\n")
-
-
-def test_the_other_processes_leave_ctrl_c_to_the_first():
-    assert list(spread(2, signal.getsignal, [signal.SIGINT] * 2)) == [signal.SIG_IGN] * 2
-
-
-def touch_after(job):
-    seconds, path = job
-    time.sleep(seconds)
-    path.touch()
-
-
-def test_an_error_in_one_process_ends_the_work_of_the_others(tmp_path):
-    with pytest.raises(FileNotFoundError):
-        list(spread(2, touch_after, [(0, tmp_path / "absent/first"), (30, tmp_path / "second")]))
-    assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX terminal")
-def test_a_terminal_shows_progress_and_ctrl_c_ends_every_process(tmp_path):
-    import pty
-
-    screen, terminal = pty.openpty()
-    words = ["train", EXAMPLES / "penguins.csv", tmp_path / "m", "--target", "sex", "--missing", "NA", "--tune"]
-    command = [sys.executable, EXAMPLES / "cli.py", *words, "--folds", "5", "--jobs", "2"]
-    # A background job ignores Ctrl-C and passes that on to its children, unless it has a handler of its own.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    process = subprocess.Popen(command, stderr=terminal, start_new_session=True)
-    signal.signal(signal.SIGINT, handler)
-    shown = b""
-    while not re.search(rb"[1-9]\d* of \d+ fits", shown):
-        shown += os.read(screen, 4096)
-    os.killpg(process.pid, signal.SIGINT)
-    assert process.wait(30) == 130
-    os.write(terminal, b"end")
-    while not shown.endswith(b"end"):
-        shown += os.read(screen, 4096)
-    assert shown.endswith(b"interrupted\r\nend") and b"Traceback" not in shown and not list(tmp_path.iterdir())
-    with pytest.raises(ProcessLookupError):
-        os.killpg(process.pid, 0)

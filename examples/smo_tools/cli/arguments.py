@@ -109,9 +109,9 @@ def add_training(sub: Parser) -> None:
     add("--group", action=Once, metavar="COLUMN", help="each row's subject, whose rows are held out together")
     sub.add_either("shuffle", "deal the folds at random, as for a sorted file", "hold out stretches of the file")
     add("--importance", action="store_true", help="list the columns by how much the held-out score needs them")
-    add("--jobs", type=jobs, metavar="N", help="processes for folds and tuning (default: all the cores)")
-    add("--tune", action="store_true", help="choose C and gamma by cross-validation (up to 500 fits)")
-    add("--tune-by", choices=MEASURES, help="classify: tune, and choose by this measure")
+    add("--jobs", type=jobs, metavar="N", help="processes for folds and tuning (default: one a core, up to 4)")
+    add("--tune", action="store_true", help="search for the best C and gamma, by cross-validation")
+    add("--tune-by", choices=MEASURES, help="classify: tune by this; the last two choose class weights too")
     sub.add_either("scale", "standardise the features (the default for tables)", "do not (the default for LIBSVM data)")
 
 
@@ -121,7 +121,7 @@ def add_parameters(sub: Parser) -> None:
     add("--C", "-C", type=float, help="the price of an error; more fits the rows more closely (default: 1)")
     add("--gamma", type=gamma, help="how narrow the kernel is: a number, scale (the default) or auto")
     add("--degree", type=int, help="of the poly kernel (default: 3)")
-    add("--coef0", type=float, help="the constant in the poly and sigmoid kernels (default: 0)")
+    add("--coef0", type=float, help="the constant in the poly and sigmoid kernels (default: 1 for poly, 0 for sigmoid)")
     add("--epsilon", type=float, help="regress: errors this small are free; in standard deviations if scaled (0.1)")
     add("--nu", type=float, help="novelty: the share of new normal rows to flag (default: 0.05)")
     add("--class-weight", type=class_weight, metavar="WEIGHTS", help="classify: balanced, or such as yes=5,no=1")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from functools import partial
 
 from .. import tables
 from ..core import Model
@@ -18,8 +17,9 @@ from ..tables.column import Column
 from ..tables.examples import Examples
 from ..tables.options import LISTS, Options
 from ..tables.survey import Survey
-from . import files, workers
+from . import files
 from .terminal import note
+from .workers import Workers, usual_jobs
 
 NO_OPTIONS = {"command", "data", "model", "jobs", *files.READING}  # The other arguments are Options.
 
@@ -28,13 +28,13 @@ def run_train(args: Namespace) -> None:
     files.check_destination(args.model, files.MODEL_MARK, "an smo model", args.data)
     options = Options.of({name: value for name, value in vars(args).items() if name not in NO_OPTIONS})
     options.parameters["verbose"] = sys.stderr.isatty()
-    spread = partial(workers.spread, args.jobs or workers.cores())
     data = files.read_data(args)
-    if isinstance(data, Grid):
-        sheet = files.sheet_of(data, settled_header(data, args.header, options), args)
-        model = tables.train(sheet, options, note, spread)
-    else:
-        model = train_on_libsvm_data(data, options, spread)
+    with Workers(args.jobs or usual_jobs()) as workers:
+        if isinstance(data, Grid):
+            sheet = files.sheet_of(data, settled_header(data, args.header, options), args)
+            model = tables.train(sheet, options, note, workers.map)
+        else:
+            model = train_on_libsvm_data(data, options, workers.map)
     model.save(args.model)
     note(f"Saved {args.model}.")
 

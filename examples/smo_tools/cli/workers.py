@@ -7,35 +7,84 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 MOST_JOBS = 61  # Windows can wait for no more processes.
+USUAL_JOBS = 4  # A container often sees all its host's cores. Four full caches still fit in its gigabyte.
 
 
-def cores() -> int:
-    """Count the cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def usual_jobs() -> int:
+    """Return the number of processes to use where the user names none."""
+    if hasattr(os, "process_cpu_count"):  # From Python 3.13. It obeys PYTHON_CPU_COUNT.
+        cores = os.process_cpu_count()
+    elif hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
+    else:
+        cores = os.cpu_count()
+    return min(cores or 1, USUAL_JOBS)
 
 
-def spread(jobs: int, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    """Do what map does, on so many processes. An error or Ctrl-C ends them all at once."""
-    items = list(items)
-    count = min(jobs, len(items), MOST_JOBS)
-    if count < 2:
-        yield from map(work, items)
-        return
-    import signal  # These are here so that a plain fit starts sooner.
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import active_children
+class Workers:
+    """Processes that start when `map` first needs them, and all end at once when the `with` block does.
 
-    others = set(active_children())
-    # Ctrl-C reaches every process of a terminal, and only this one should answer it.
-    with ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
+    The imports are inside the functions, so that a plain fit starts sooner.
+    """
+
+    def __init__(self, jobs: int) -> None:
+        self.jobs = min(jobs, MOST_JOBS)
+        self.pool: Any = None
+        self.others: set[Any] = set()  # the processes that the program had started before
+
+    def __enter__(self) -> Workers:
+        return self
+
+    def map(self, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        if self.jobs > 1 and not self.pool:
+            self.others = children()
+            self.pool = new_pool(self.jobs)
+        if not self.pool:
+            yield from map(work, items)
+            return
+        from concurrent.futures import BrokenExecutor
+
         try:
-            futures = [pool.submit(work, item) for item in items]
-            for future in futures:
+            for future in [self.pool.submit(work, item) for item in items]:
                 yield future.result()
         except BrokenExecutor:
             raise ValueError("a process was killed, perhaps for want of memory; lower --jobs or --cache-size") from None
-        finally:
-            for process in set(active_children()) - others:
+
+    def __exit__(self, *_: object) -> None:
+        if self.pool:
+            for process in children() - self.others:
                 process.terminate()
+            self.pool.shutdown()
+
+
+def children() -> set[Any]:
+    from multiprocessing import active_children
+
+    return set(active_children())
+
+
+def new_pool(jobs: int) -> Any:
+    """Return a pool of processes, or None on a system without semaphores, such as AWS Lambda or Android."""
+    try:
+        from concurrent.futures import ProcessPoolExecutor
+
+        return ProcessPoolExecutor(jobs, initializer=start_worker)
+    except (ImportError, NotImplementedError, OSError):
+        return None
+
+
+def start_worker() -> None:
+    import signal
+    import threading
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and only the first should answer.
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def end_with_parent() -> None:
+    """A parent that SIGTERM or SIGKILL has ended cannot stop its workers, so each one watches for that."""
+    from multiprocessing import parent_process
+
+    parent: Any = parent_process()
+    parent.join()
+    os._exit(1)

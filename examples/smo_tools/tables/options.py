@@ -69,6 +69,11 @@ class Options:
     def tunes(self) -> bool:
         return self.tune or self.tune_by is not None
 
+    @property
+    def chooses_weights(self) -> bool:
+        """Whether tuning chooses the class weights too, as it does for a measure that counts every class alike."""
+        return self.tune_by not in (None, "accuracy") and "class_weight" not in self.parameters
+
     def date_order(self) -> bool | None:
         """Say whether the day comes first in a column that does not settle it, or None if the user has not said."""
         return self.day_first if self.day_first or self.month_first else None

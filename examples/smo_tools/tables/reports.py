@@ -55,32 +55,37 @@ def gaps(encoders: list[Encoder], columns: list[list[Any]], note: Note) -> None:
         note(f"Filled {counted(sum(counts.values()), 'gap')} from the training rows: {listing(places)}.")
 
 
-def describe(model: Model, examples: Examples, note: Note) -> None:
+def describe(model: Model, examples: Examples, options: Options, note: Note) -> None:
     y = examples.answers
     model.set_params(verbose=False)
     if isinstance(model, smo.SVR) and not model.support_ and min(y) < max(y):
         raise ValueError(f"--epsilon {model.epsilon} spans all the answers, so the model is a constant; lower it")
     note(f"Trained {model!r} on {len(y)} rows: {len(model.support_)} support vectors.")
     if isinstance(model, smo.SVC):
-        classes(model, examples, note)
+        classes(model, examples, options, note)
     if isinstance(model, smo.OneClassSVM):
         note(f"Its threshold is set on held-out rows, to flag about {100 * model.nu:.3g}% of new normal ones.")
     if not model.converged_:
         note(f"It stopped at --max-iter, short of the optimum (gap {model.gap_:.2g}).")
 
 
-def classes(model: smo.SVC, examples: Examples, note: Note) -> None:
+def classes(model: smo.SVC, examples: Examples, options: Options, note: Note) -> None:
     counts = Counter(examples.answers)
     sizes = [f"{label} ({counted(counts[label], 'row')})" for label in model.classes_]
     note(f"Classes: {listing(sizes)}.")
+    if options.chooses_weights and isinstance(model.class_weight, dict):
+        weights = listing(f"{label}={weight:g}" for label, weight in model.class_weight.items())
+        note(f"Chose the class weights {weights}. They also shift any --probability towards the rarer classes.")
+    elif options.chooses_weights:
+        note("Chose no class weights, since none scored better.")
     never = set(model.classes_)
     for row, label in zip(examples.rows, examples.answers):
         if label in never and model.predict([row]) == [label]:
             never.remove(label)
     if never:
         note(scores.never_found(sorted(never), "even among the training rows"))
-    elif RARE * min(counts.values()) < max(counts.values()) and not model.class_weight:
-        note("Some classes are rare. If they matter, try --class-weight balanced.")
+    elif RARE * min(counts.values()) < max(counts.values()) and not (model.class_weight or options.chooses_weights):
+        note(f"Some classes are rare. If they matter, {scores.ADVICE}.")
 
 
 def held_out(examples: Examples, options: Options, predictions: list[list[Any]], note: Note) -> None:

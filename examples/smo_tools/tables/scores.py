@@ -15,6 +15,7 @@ from ..readers.problems import counted, listing
 
 MOST_IN_MATRIX = 10  # classes; a wider confusion matrix does not fit a terminal
 MOST_UNMATCHED = 5  # answers to name
+ADVICE = "train with --tune-by f1, which chooses class weights"  # The weights of "balanced" cost most of the precision.
 
 
 class Tally:
@@ -133,7 +134,7 @@ def for_classes(classes: Sequence[Any], true: Sequence[Any], predicted: Sequence
 
 
 def never_found(classes: Sequence[Any], where: str) -> str:
-    return f"The model never finds the class {listing(classes)}, {where}. If that matters, try --class-weight balanced."
+    return f"The model never finds the class {listing(classes)}, {where}. If that matters, {ADVICE}."
 
 
 def share(part: int, whole: int) -> str:

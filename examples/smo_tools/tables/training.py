@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,8 @@ from .options import TASKS, Note, Options
 FOLDS = 5  # where the user names no number, as in smo.tune
 EPSILON = 0.1  # SVR's default
 NU = 0.05  # One false alarm in twenty is a usual price. OneClassSVM's own default would flag half of all rows.
+POLY_COEF0 = 1.0  # With 0, a polynomial of centred columns has only its top power, and cannot even fit a line.
+WEIGHT_POWERS = [0.25, 0.5, 0.75, 1.0]  # of the balanced weights. A rare class's F1 is usually best short of 1.
 Map = Callable[..., Iterable[Any]]
 
 
@@ -39,14 +42,14 @@ def train(examples: Examples, options: Options, note: Note, map: Map = map) -> M
     final = Job(examples, options, dealer, [])
     if not (dealer and holds_out):
         model = fit(final)[0]
-        reports.describe(model, examples, note)
+        reports.describe(model, examples, options, note)
         return model
 
     folds = dealer.deal(range(len(examples.rows)), options.folds or FOLDS)
     hands = [hand for _, hand in sorted(core.positions(folds).items())]
     heading = f"Held out in {len(hands)} folds, {dealer.describe()}"
     if options.tunes:
-        note(f"Tuning takes up to 500 fits{', and as many again for each fold' if options.folds else ''}.")
+        note(f"Searching for the best settings{', and then again for each fold' if options.folds else ''}.")
         model = fit(final, map)[0]
     if not options.tunes:
         model, *results = run_all([final._replace(held_out=hand) for hand in [[], *hands]], map)
@@ -56,7 +59,7 @@ def train(examples: Examples, options: Options, note: Note, map: Map = map) -> M
         heading += ". These rows chose the settings, so the score is a little high; --folds tunes without them"
         chosen = replace(options, tune=False, tune_by=None, parameters=model.get_params())
         results = run_all([Job(examples, chosen, dealer, hand) for hand in hands], map)
-    reports.describe(model, examples, note)
+    reports.describe(model, examples, options, note)
     note(f"{heading}:")
     reports.held_out(examples, options, in_row_order(hands, results), note)
     return model
@@ -155,6 +158,8 @@ def prepared(examples: Examples, options: Options, y: list[Any]) -> Model:
         parameters.setdefault("epsilon", EPSILON * min(core.moments(y)[1] or 1.0, 1.0))
     if examples.task == "novelty":
         parameters.setdefault("nu", NU)
+    if parameters.get("kernel") == "poly":
+        parameters.setdefault("coef0", POLY_COEF0)
     return TASKS[examples.task](**parameters)
 
 
@@ -175,4 +180,19 @@ def fit_or_tune(
     if not (options.tunes and groups):
         return core.fit(model, X, y, groups)
     score = partial(scores.measure, options.tune_by) if options.tune_by else None
-    return smo.tune(model, X, y, folds=len(set(groups)), groups=groups, score=score, map=map)
+    tune = partial(smo.tune, X=X, y=y, folds=len(set(groups)), groups=groups, score=score, map=map)
+    if options.chooses_weights:
+        model = tune(model, grid={"class_weight": weights_to_try(y)})
+    return tune(model)
+
+
+def weights_to_try(y: list[Any]) -> list[dict[Any, float] | None]:
+    """Return class weights that run from none to "balanced", rounded to two digits so that they can be typed."""
+    counts = Counter(y)
+    mean = len(y) / len(counts)
+    choices: list[dict[Any, float] | None] = [None]
+    for power in WEIGHT_POWERS:
+        weights = {label: float(f"{(mean / counts[label]) ** power:.2g}") for label in sorted(counts)}
+        if len(set(weights.values())) > 1 and weights not in choices:
+            choices.append(weights)
+    return choices
