@@ -16,6 +16,7 @@ from ..readers.problems import counted, listing
 from ..tables import scores
 from ..tables.model import Asked, TableModel
 from ..tables.options import FOR_PREDICTION, Options
+from ..tables.plan import plan_in
 from . import files, matching, output
 from .terminal import note
 
@@ -63,7 +64,7 @@ def show(model: Model, headings: list[str], results: list[list[str]]) -> None:
 
 def read_asked(model: Model, args: Namespace) -> tuple[Asked, list[int], output.Source]:
     """Read the data file in the way that the training data was read. Also return each row's line, and its cells."""
-    table = TableModel(model) if "table" in model.metadata else None
+    table = TableModel(model) if plan_in(model) else None
     data = files.read_data(args, table.plan.lone_text() if table else None, originals=bool(args.output))
     if isinstance(data, SparseData):
         rows = matching.rows_for(model, data, args.first_index, note)

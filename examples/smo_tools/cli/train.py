@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 
-from .. import tables
 from ..core import Model
 from ..readers.delimited import Grid
 from ..readers.header import has_header
@@ -15,6 +14,7 @@ from ..readers.sheet import Sheet, from_grid
 from ..tables import answers, reports, training
 from ..tables.column import Column
 from ..tables.examples import Examples
+from ..tables.model import train
 from ..tables.options import LISTS, Options
 from ..tables.survey import Survey
 from . import files
@@ -32,7 +32,7 @@ def run_train(args: Namespace) -> None:
     with Workers(args.jobs or usual_jobs()) as workers:
         if isinstance(data, Grid):
             sheet = files.sheet_of(data, settled_header(data, args.header, options), args)
-            model = tables.train(sheet, options, note, workers.map)
+            model = train(sheet, options, note, workers.map)
         else:
             model = train_on_libsvm_data(data, options, workers.map)
     model.save(args.model)

@@ -11,12 +11,11 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
-from ..core import Model, Schema
-from ..readers.cells import GAPS, meaning, tidy
+from ..core import Schema
+from ..readers.cells import GAPS, meaning, own_marks, tidy
 from ..readers.problems import listing
-from ..readers.sheet import own_marks
 from ..tables.encoders import UNSEEN, Categories, Dates, Numbers, Words
-from ..tables.plan import Plan, plan_of
+from ..tables.plan import Plan
 from .packing import Draft, listed, literal
 
 MARKS = {Categories: "=", Words: ":", Dates: "@"}  # what follows a column's name in its features' names
@@ -155,12 +154,6 @@ def _read_record(row, i, point):
         point[column] = 0.0
 {steps}    return 0.0
 """
-
-
-def plan_in(model: Model) -> Plan | None:
-    """Return the plan of a model that was made from a table. Any other's metadata may use the key as it likes."""
-    saved = model.metadata.get("table")
-    return plan_of(model) if isinstance(saved, dict) and "encoders" in saved else None
 
 
 def add_records(draft: Draft, plan: Plan, schema: Schema) -> None:

@@ -9,8 +9,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..core import Model, Schema, fitted_of
+from ..tables.plan import plan_in
 from .packing import Draft, listed, literal
-from .records import add_records, described, plan_in
+from .records import add_records, described
 
 CHECKED = """
 def _checked(value, i, column):

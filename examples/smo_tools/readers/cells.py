@@ -47,6 +47,12 @@ def is_gap(cell: str) -> bool:
     return cell.casefold() in GAPS
 
 
+def own_marks(missing: list[str], name: str) -> list[str]:
+    """Return the values of those marks for a gap that name this column."""
+    start = f"{name}="
+    return [mark[len(start) :] for mark in missing if mark[: len(start)].casefold() == start.casefold()]
+
+
 def present(cells: Iterable[str]) -> Counter[str]:
     """Count the cells that are no gaps, in the order of their first rows."""
     counts = Counter(cells)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Mapping
 
 from .amounts import DECIMAL_COMMA, THOUSANDS_POINT, Amounts
-from .cells import meaning, present, tidy
+from .cells import meaning, own_marks, present, tidy
 from .delimited import Grid
 from .problems import listing
 
@@ -85,12 +85,6 @@ class Sheet:
 
     def label(self, k: int) -> str:
         return f"column {k + 1} ({self.headings[k]})" if self.headings[k] else f"column {k + 1}"
-
-
-def own_marks(missing: list[str], name: str) -> list[str]:
-    """Return the values of those marks for a gap that name this column."""
-    start = f"{name}="
-    return [mark[len(start) :] for mark in missing if mark[: len(start)].casefold() == start.casefold()]
 
 
 def from_grid(grid: Grid, header: bool) -> Sheet:

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any, NamedTuple
 
 import smo
 
 from ..core import Model
 from ..readers.cells import is_gap
+from ..readers.datafile import read_text
 from ..readers.problems import Option, Problem, Problems, counted, listing
 from ..readers.sheet import Record, Sheet, from_records
-from . import questions, reports, scores
+from . import questions, reports, scores, training
 from .column import Column
 from .encoders import UNSEEN, Categories, Dates, Encoder, Numbers
+from .examples import Table
 from .options import FOR_PREDICTION, Note, Options
-from .plan import complete_rows, encoded, plan_of
+from .plan import Plan, complete_rows, encoded, model_in, plan_in, plan_of_numbers, with_plan
+from .survey import Survey
 
 
 class Asked(NamedTuple):
@@ -32,7 +36,7 @@ class TableModel:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.plan = plan_of(model)
+        self.plan = plan_in(model) or plan_of_numbers(model)
         self.notes: list[str] = []  # what fit had to say
 
     def predict(self, records: Iterable[Record], **options: Any) -> list[Any]:
@@ -112,6 +116,49 @@ class TableModel:
         encoder = Numbers(column.name, None, column.amounts.unit, self.plan.decimal_comma)
         values, _ = read_numbers(encoder, column, Options())
         return [cell if value is None else f"{value:.17g}" for cell, value in zip(column.cells, values)]
+
+
+def fit(records: Iterable[Record], target: str | None = None, **options: Any) -> TableModel:
+    """Return a model of the records, as the command line's train does. What that would print is in its `notes`.
+
+    The options are the command line's, such as task="regress", ignore=["Name"], folds=5 and C=10.
+    """
+    checked = Options.of({"target": target, **options})
+    sheet = from_records(records)
+    if not sheet.rows or not sheet.names:
+        raise ValueError("there are no records to learn from")
+    notes: list[str] = []
+    fitted = TableModel(train(sheet, checked, notes.append))
+    fitted.notes = notes
+    return fitted
+
+
+def load(path: str | PathLike[str]) -> TableModel:
+    """Read a model that fit or the command line saved, or one that smo saved from columns of numbers."""
+    try:
+        return TableModel(model_in(read_text(fspath(path))))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def train(sheet: Sheet, options: Options, note: Note, map: training.Map = map) -> Model:
+    """Return a model of the sheet, with its plan inside."""
+    survey = Survey(sheet.without(options.missing), options)
+    table = Table(survey)
+    refuse_clashes(table.encoders)
+    training.check(table, options)
+    reports.columns(survey, table, note)
+    target = None if survey.target is None else sheet.names[survey.target]
+    plan = Plan(sheet.names, any(sheet.headings), target, table.encoders, options.missing, survey.answers.decimal_comma)
+    return with_plan(training.train(table, options, note, map), plan)
+
+
+def refuse_clashes(encoders: list[Encoder]) -> None:
+    """Refuse a column "sex=male" beside a column "sex", since they would share a feature."""
+    uses = Counter(feature for encoder in encoders for feature in encoder.features())
+    for feature, count in uses.items():
+        if count > 1:
+            raise ValueError(f"two columns would both give the feature {feature!r}; rename or ignore one")
 
 
 def asked_with(options: dict[str, Any]) -> Options:

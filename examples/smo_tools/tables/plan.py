@@ -97,11 +97,12 @@ def check(part: Plan | Encoder) -> None:
         raise ValueError(f"'rarity' must have {UNSEEN}, and no weight below 1")
 
 
-def plan_of(model: Model) -> Plan:
-    if "table" not in model.metadata:
-        return plan_of_numbers(core.fitted_of(model, "read the columns of").schema)
+def plan_in(model: Model) -> Plan | None:
+    """Return the plan of a model that was made from a table. Any other's metadata may use the key as it likes."""
+    saved = model.metadata.get("table")
+    if not (isinstance(saved, dict) and "encoders" in saved):
+        return None
     try:
-        saved = model.metadata["table"]
         plan = Plan(**{**saved, "encoders": [encoder_from(dict(each), saved) for each in saved["encoders"]]})
         for part in [plan, *plan.encoders]:
             check(part)
@@ -117,8 +118,9 @@ def encoder_from(saved: dict[str, Any], plan: dict[str, Any]) -> Encoder:
     return kind(**saved)
 
 
-def plan_of_numbers(schema: core.Schema) -> Plan:
+def plan_of_numbers(model: Model) -> Plan:
     """Return the plan for a model that Python code trained. Its columns are numbers, and the answers may follow."""
+    schema = core.fitted_of(model, "read the columns of").schema
     by_position = schema.names is None or schema.names == list(range(schema.width))
     if schema.form == "dict" and not by_position:
         raise ValueError("the model was trained on LIBSVM data or dict rows, and not on a table")
@@ -130,7 +132,7 @@ def plan_of_numbers(schema: core.Schema) -> Plan:
 def model_in(text: str) -> Model:
     """Return the model in the text of a file. Version 1.0 kept a table's layout beside it, which becomes a plan."""
     model = smo.loads(text)
-    layout = None if "table" in model.metadata else json.loads(text).get("table")
+    layout = None if plan_in(model) else json.loads(text).get("table")
     if layout is None:
         return model
     try:
