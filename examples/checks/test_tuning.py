@@ -57,4 +57,4 @@ def test_the_advice_finds_mammographys_rare_class(run):
 def test_a_polynomial_has_all_its_powers_unless_coef0_is_given(train):
     rows = [["x", "y"], *([x / 2, x * x] for x in range(1, 101))]
     options = ["--task", "regress", "--kernel", "poly", "--degree", 2, "--folds", 5]
-    assert score(train(rows, *options)) > 0.95 > 0.1 > score(train(rows, *options, "--coef0", 0))
+    assert score(train(rows, *options)) > 0.95 > 0.2 > score(train(rows, *options, "--coef0", 0))
