@@ -31,6 +31,17 @@ def test_a_libsvm_model_converts_or_says_what_is_wrong():
             from_libsvm(LIBSVM_MODEL.replace(old, new))
 
 
+@pytest.mark.parametrize("own", ["2027-01", 2027, None, ["a", "b"], {"tie_order": "mine", "ranges": True}])
+def test_a_users_own_key_converted_means_nothing(own, run):
+    model = smo.SVC().fit([{1: 0}, {1: 4}, {1: 8}], [1, 2, 3])
+    model.metadata["converted"] = own
+    model.save("m")
+    Path("data").write_text("1 1:0\n3 1:8\n")
+    assert run("predict", "m", "data")[0].split() == ["1", "3"]
+    with pytest.raises(ValueError, match="not trained with --probability"):
+        with_probabilities(model)
+
+
 @needs_data
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("models/*.model")), ids=lambda path: path.stem)
 def test_libsvms_models_reproduce_their_predictions(run, path):

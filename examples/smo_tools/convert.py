@@ -19,24 +19,16 @@ import smo
 
 from .core import Machine, Model, fitted_of, remade, with_parameters
 from .readers import libsvm_model
-from .readers.libsvm_model import Ranges, Scaling
+from .readers.libsvm_model import IntervalMap, Ranges
 from .readers.problems import listing
 
 Fields = Dict[str, Any]  # of a model's JSON
 
-SKLEARN_TYPES = {
-    "SVC": "SVC",
-    "NuSVC": "SVC",
-    "LinearSVC": "SVC",
-    "SVR": "SVR",
-    "NuSVR": "SVR",
-    "LinearSVR": "SVR",
-    "OneClassSVM": "OneClassSVM",
-}
+SKLEARN_TYPES = ["SVC", "NuSVC", "LinearSVC", "SVR", "NuSVR", "LinearSVR", "OneClassSVM"]
 SCALERS = ["StandardScaler", "MinMaxScaler"]
 LIBSVM_TYPES = {"c_svc": "SVC", "nu_svc": "SVC", "epsilon_svr": "SVR", "nu_svr": "SVR", "one_class": "OneClassSVM"}
 KERNELS = {"linear": "linear", "polynomial": "poly", "rbf": "rbf", "sigmoid": "sigmoid"}  # LIBSVM's names, and ours
-UNSHARED = {"verbose", "probability", "random_state"}  # Parameters of both that say nothing about the converted model.
+UNSHARED = {"verbose", "probability", "random_state"}  # Both libraries have these, but they are not carried over.
 
 
 # What both routes share
@@ -57,14 +49,15 @@ def origin_of(model: Model) -> Fields:
     sigmoids   each machine's [A, B], if LIBSVM trained it with -b 1
     ranges     true if svm-scale's range file is inside
     """
-    return dict(model.metadata.get("converted", {}))
+    origin = model.metadata.get("converted")  # The user may have put something else under this key.
+    return origin if isinstance(origin, dict) and origin.get("library") in ("LIBSVM", "scikit-learn") else {}
 
 
 def machine(terms: list[tuple[int, float]], bias: float) -> Fields:
     return {"terms": [(vector, beta) for vector, beta in terms if beta], "bias": bias, "sigmoid": None}
 
 
-def duels(labels: list[Any]) -> list[tuple[int, int, int, int]]:
+def class_pairs(labels: list[Any]) -> list[tuple[int, int, int, int]]:
     """Return (k, i, j, sign) for each pair of classes, in smo's order.
 
     It is LIBSVM's pair number k, of its classes i < j. There a positive score is a vote for i, and in
@@ -92,7 +85,8 @@ def machines(
     def terms(owner: int, row: int, sign: int) -> list[tuple[int, float]]:
         return [(vector, sign * coefficients[row][vector]) for vector in range(starts[owner], starts[owner + 1])]
 
-    return [machine(terms(i, j - 1, sign) + terms(j, i, sign), sign * biases[k]) for k, i, j, sign in duels(labels)]
+    pairs = class_pairs(labels)
+    return [machine(terms(i, j - 1, sign) + terms(j, i, sign), sign * biases[k]) for k, i, j, sign in pairs]
 
 
 def checked_gamma(kernel: str, gamma: float) -> float:
@@ -138,7 +132,7 @@ def from_sklearn(fitted: Any) -> Model:
         raise ValueError(f"cannot convert {name}; it must be one of {', '.join(SKLEARN_TYPES)}")
     if not hasattr(svm, "intercept_"):
         raise ValueError(f"cannot convert a {name} that is not fitted")
-    kind = SKLEARN_TYPES[name]
+    kind = name.replace("Nu", "").replace("Linear", "")  # Those are other ways to fit an SVC or an SVR.
     labels = labels_of(svm) if kind == "SVC" else []
     shift, divisor = scaling(scalers, svm.n_features_in_)
     names = getattr([*scalers, svm][0], "feature_names_in_", None)
@@ -212,7 +206,7 @@ def from_weights(svm: Any, labels: list[Any]) -> Fields:
     """Make each of LIBLINEAR's weight vectors a support vector.
 
     With many classes it has one for each, and the highest score wins. Let a pair's machine score the
-    difference of its two. Then that same class wins all its duels, and so has the most votes.
+    difference of its two. Then that same class wins in all its pairs, and so has the most votes.
     """
     import numpy
 
@@ -291,18 +285,19 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
         origin["tie_order"] = source.labels
     if source.sigmoids:
         sigmoids = source.sigmoids
-        origin["sigmoids"] = [[-sigmoids[k][0], -sign * sigmoids[k][1]] for k, _, _, sign in duels(source.labels)]
+        pairs = class_pairs(source.labels)
+        origin["sigmoids"] = [[-sigmoids[k][0], -sign * sigmoids[k][1]] for k, _, _, sign in pairs]
 
     indexes = {index for vector in source.vectors for index in vector}
     if ranges is None:
-        scalings = dict.fromkeys(sorted(indexes) or [1], Scaling(0.0, 1.0))
+        scalings = dict.fromkeys(sorted(indexes) or [1], IntervalMap(0.0, 1.0))
     else:
         scalings = apply_ranges(fields, libsvm_model.read_ranges(ranges), indexes)
         origin["ranges"] = True
     return build(origin, **fields, **indexed(source.vectors, scalings))
 
 
-def apply_ranges(fields: Fields, ranges: Ranges, indexes: set[int]) -> dict[int, Scaling]:
+def apply_ranges(fields: Fields, ranges: Ranges, indexes: set[int]) -> dict[int, IntervalMap]:
     """Change a model's fields to suit its range file, and return each feature's scaling."""
     strange = sorted(indexes.difference(ranges.features))
     if strange == [0]:
@@ -324,7 +319,7 @@ def apply_ranges(fields: Fields, ranges: Ranges, indexes: set[int]) -> dict[int,
     return ranges.features
 
 
-def indexed(vectors: list[dict[int, float]], scalings: dict[int, Scaling]) -> Fields:
+def indexed(vectors: list[dict[int, float]], scalings: dict[int, IntervalMap]) -> Fields:
     """Return the fields for LIBSVM's vectors, which are scaled. smo's are not."""
     columns = {index: k for k, index in enumerate(scalings)}
     shifted = {index: 0.0 for index, each in scalings.items() if each.shift}  # Their 0 is not 0 when unscaled.

@@ -34,8 +34,8 @@ class LibsvmModel:
 
 
 @dataclass
-class Scaling:
-    """svm-scale writes (value - shift) / divisor."""
+class IntervalMap:
+    """What svm-scale does to one feature: it writes (value - shift) / divisor."""
 
     shift: float
     divisor: float
@@ -43,8 +43,8 @@ class Scaling:
 
 @dataclass
 class Ranges:
-    features: dict[int, Scaling]  # svm-scale drops a feature that is not among these.
-    target: Scaling | None
+    features: dict[int, IntervalMap]  # svm-scale drops a feature that is not among these.
+    target: IntervalMap | None
 
 
 class Header:
@@ -143,12 +143,12 @@ def read_ranges(text: str) -> Ranges:
 
     ranges = Ranges({}, None)
     if start:
-        ranges.target = scaling(read_interval(*lines[2]), read_interval(*lines[1]))
+        ranges.target = map_between(read_interval(*lines[2]), read_interval(*lines[1]))
     goal = read_interval(*lines[start + 1])
     for place, (index, *ends) in lines[start + 2 :]:
         if not INDEX.fullmatch(index):
             raise ValueError(f"{place} must begin with an index")
-        ranges.features[int(index)] = scaling(read_interval(place, ends), goal)
+        ranges.features[int(index)] = map_between(read_interval(place, ends), goal)
     return ranges
 
 
@@ -159,9 +159,9 @@ def read_interval(place: str, words: list[str]) -> tuple[float, float]:
     return low, high
 
 
-def scaling(source: tuple[float, float], goal: tuple[float, float]) -> Scaling:
-    """Return the scaling that takes one interval onto the other."""
+def map_between(source: tuple[float, float], goal: tuple[float, float]) -> IntervalMap:
+    """Return the map that takes one interval onto the other."""
     least, greatest = source
     lower, upper = goal
     divisor = (greatest - least) / (upper - lower)
-    return Scaling(least - lower * divisor, divisor)
+    return IntervalMap(least - lower * divisor, divisor)

@@ -6,7 +6,7 @@
 search       chooses a kernel model's new vectors
 projection   the linear algebra of that choice
 detector     keeps a novelty detector's alarms, or says how many vectors would
-vectors      reads and replaces a model's vectors, for all of these
+vectors      reads and replaces a model's vectors
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ import smo
 
 from .. import core
 from ..core import M, Model
-from .detector import Trial
+from .detector import AlarmTrial
 from .projection import less
 from .search import Search
 from .vectors import Entries, Row, at_own_vectors, radius, replaced, row_of, sums_at
@@ -26,7 +26,7 @@ from .vectors import Entries, Row, at_own_vectors, radius, replaced, row_of, sum
 __all__ = ["movement", "shrink"]
 
 ROUNDING = 1e-9  # Scores that differ by less than this share of their size count as the same.
-GROWTH = 1.1  # from one number of a detector's vectors to the next that is tried; finer steps only take longer
+GROWTH = 1.1  # A detector that fails its trial tries again with this many times the vectors. Finer steps are slow.
 
 
 def shrink(model: M, vectors: int) -> M:
@@ -68,7 +68,7 @@ def fitted_of(model: Model, job: str) -> core.Fitted:
 
 
 def with_vectors(model: M, small: core.Fitted) -> M:
-    """Return the model with other vectors and machines, and without what only held for the fit's own."""
+    """Return the model with new vectors and machines. Its support_, gap_ and cv_results_ described the old ones."""
     return core.remade(model, vectors=small.vectors, machines=small.machines, support=None, gap=nan, cv_results=[])
 
 
@@ -80,7 +80,7 @@ def projected(full: core.Fitted, most: int) -> core.Fitted:
     """Return a kernel model with at most that many vectors."""
     search = Search(full)
     small = search.choose(most)
-    # A projection is shorter than its machine. The bias makes up for that, on average over the machine's own rows.
+    # Projecting shifts a machine's scores. Move its bias, so that their mean at its support vectors stays the same.
     moves = [less(old, 1.0, new) for old, new in zip(search.sums, sums_at(small, full.vectors))]
     for machine, own in zip(small.machines, at_own_vectors(full, moves)):
         machine.bias += fmean(own or [0.0])
@@ -90,7 +90,7 @@ def projected(full: core.Fitted, most: int) -> core.Fitted:
 def with_alarms_kept(model: Model, full: core.Fitted, most: int) -> core.Fitted:
     """Return a kernel detector with at most that many vectors, or refuse with a number that would do."""
     search = Search(full)
-    trial = Trial(full)
+    trial = AlarmTrial(full)
     small = search.choose(most)
     if trial.adjust(small):
         return small
@@ -115,7 +115,7 @@ def as_weights(full: core.Fitted, most: int) -> core.Fitted:
     needed = min(len(ws), len(columns))
     if most < needed:
         raise ValueError(f"this linear model needs {needed} vectors to hold its weights; ask for {needed} or more")
-    # Each vector lies as far out as the rows did, so that adding the shift to it costs no more digits than theirs.
+    # Vectors are saved unscaled. Each is made as long as a usual row, or adding a large shift would round it away.
     usual = radius(full)
     if len(ws) <= most:
         lengths = [hypot(*w.values()) for w in ws]
@@ -156,7 +156,7 @@ def movement(model: Model, smaller: Model) -> str:
     changed = [a for a, b in zip(model.predict(rows), smaller.predict(rows)) if a != b]
     report += f" The prediction changed for {len(changed)} of these rows, which are the hardest to call."
     if isinstance(model, smo.OneClassSVM):
-        report += " " + Trial(full).report(small)
+        report += " " + AlarmTrial(full).report(small)
     return report
 
 

@@ -1,9 +1,10 @@
 """Keep a shrunk detector's alarms.
 
-A detector's sum is nearly level across the normal rows, and barely above its threshold. So an error
-that a classifier would never notice can flag many normal rows, or let novel ones through. With no
-data to try it on, we make up rows around the boundary, where the support vectors lie. The threshold
-is set to find those that the full detector flags, and the others show what that costs in false alarms.
+A detector flags a row whose sum of kernel terms is below a threshold, which is minus the bias. That sum is
+nearly level across the normal rows, and barely above the threshold. So an error that a classifier would never
+notice can flag many normal rows, or let novel ones through. With no data to try it on, we make up rows around
+the boundary, where the support vectors lie. The new threshold is set to find those that the full detector
+flags, and the others show what that costs in false alarms.
 """
 
 from __future__ import annotations
@@ -17,26 +18,25 @@ from .. import core
 from ..novelty import LEAST_THRESHOLD
 from .vectors import Entries, Row, entries_of, row_of, sums_at
 
-PAIRS = 400  # of vectors, to make up rows from. They measure a share of false alarms to under a point.
-FOUND = 0.99  # of the novel trial rows must be flagged, since real ones can crowd the boundary far more.
-MOST_FALSE_ALARMS = 0.035  # as a share of the trial rows. With more, real ones often grow by over a half.
-OUTWARD = 4  # Rows go this many times farther away from a vector than towards one, to pass a lenient boundary too.
-ROOM = 0.4  # A detector that flags many rows anyway can afford more: this share of its nu.
+PAIRS = 400  # Rows are made up from this many pairs of vectors, enough to measure false alarms to under 1% of them.
+FOUND = 0.99  # This share of the novel made-up rows must be flagged. It is high, as real ones can be harder to find.
+MOST_FALSE_ALARMS = 0.035  # If a larger share of the made-up rows are false alarms, real ones often grow by half.
+ROOM = 0.4  # A detector with a large nu flags many rows anyway, so its limit is this share of nu, if that is more.
+OUTWARD = 4  # Some rows go this many times as far away from a vector, so as to cross even a boundary that lies far out.
 
 
-class Trial:
+class AlarmTrial:
     """Made-up rows, of which the full detector takes some as normal and some as novel."""
 
     def __init__(self, full: core.Fitted) -> None:
         nu: float = full.settings.get_params()["nu"]
         self.threshold = -full.machines[0].bias
-        vectors = set(
-            map(core.nonzeros, full.vectors)
-        )  # Most lie just on the boundary, where either answer is as good.
+        # The vectors themselves are left out, since most lie right on the boundary, where either answer is as good.
+        vectors = set(map(core.nonzeros, full.vectors))
         self.rows = [row for row in made_up(full) if core.nonzeros(row) not in vectors]
         [self.sums] = sums_at(full, self.rows)
         self.allowed = max(MOST_FALSE_ALARMS, ROOM * nu) * len(self.rows)
-        common = recurring(full, nu)  # But these will come again and again, so they must not become alarms.
+        common = recurring(full, nu)  # New data will repeat these vectors, so those that are normal must stay so.
         [sums] = sums_at(full, common)
         self.common = [row for row, total in zip(common, sums) if total >= self.threshold]
 
@@ -80,9 +80,9 @@ def recurring(full: core.Fitted, nu: float) -> list[Row]:
     vectors = full.vectors
     counts = Counter(map(core.nonzeros, vectors))
     repeated = [vector for vector in vectors if counts[core.nonzeros(vector)] > 1]
-    if full.schema.width == 1:  # A lone column's values tell nothing more than its rows.
+    if full.schema.width == 1:  # With one column, a value is usual only if its whole row is repeated.
         return repeated
-    rows = sum(beta for _, beta in full.machines[0].terms) / nu  # The multipliers add up to nu times the rows.
+    rows = sum(beta for _, beta in full.machines[0].terms) / nu  # This counts the training rows: Σβ is nu times that.
     expected = core.expected_repeats(vectors, vectors, full.schema.width)
     return repeated + [vector for vector, count in zip(vectors, expected) if count * rows / len(vectors) >= 1]
 
@@ -96,9 +96,9 @@ def made_up(full: core.Fitted) -> list[Row]:
         x = vectors[turn * len(vectors) // PAIRS]
         z = vectors[int(generator.random() * len(vectors))]  # Only random() is the same on every Python.
         columns = [(k, x.get(k, 0.0), z.get(k, 0.0)) for k in sorted({*x, *z})]
-        share = generator.random() / 2  # of z. Past a half, the row would be near z and not x.
+        share = generator.random() / 2  # The row takes this much from z. Past a half, it would be nearer z than x.
         rows.append({k: other if generator.random() < share else own for k, own, other in columns})
         rows.append({k: own + share * (other - own) for k, own, other in columns})
-        if turn % 2:  # Most of these are novel, so fewer will do.
+        if turn % 2:  # Most rows that lead away from z are novel, so half as many will do.
             rows.append({k: own - OUTWARD * share * (other - own) for k, own, other in columns})
     return [row_of(full, row) for row in rows]

@@ -12,39 +12,39 @@ from math import dist, hypot, sqrt
 from operator import mul
 from typing import NamedTuple
 
-INDEPENDENT = 1e-9  # With less than this share of K(x, x) outside the span, rounding would choose the vectors.
+INDEPENDENT = 1e-9  # A vector with less than this share of K(x, x) outside the span would add only rounding noise.
 
 
 class Candidate(NamedTuple):
     """A vector that might join the span."""
 
-    kernels: list[float]  # with every vector to choose from
-    coordinates: list[float]  # of its part inside the span
-    outside: float  # the squared length of its part outside
-    errors: list[float]  # what each projected machine's score lacks there
+    kernels: list[float]  # its kernel value with each of the full model's vectors
+    coordinates: list[float]  # the coordinates of its part inside the span
+    outside: float  # the squared length of its part outside the span
+    errors: list[float]  # for each machine, the full score at this vector minus the projected score
 
     def gain(self) -> float:
-        """Return how much it would take from the machines' squared distance to their projections."""
+        """Return how far adding it would lower the squared distance from the machines to their projections."""
         return dot(self.errors, self.errors) / self.outside
 
 
 class Projection:
     """Machines projected onto a growing span, which has one orthonormal axis for each chosen vector.
 
-    It keeps track of the vectors to choose from. `diagonal` has their K(x, x),
-    and `sums` has a list for each machine, of its scores there less its bias.
+    The vectors are chosen from a fixed set. `diagonal` has K(x, x) for each x in that set. `sums` has
+    a list for each machine, of its score at each x without the bias.
     """
 
     def __init__(self, diagonal: list[float], sums: list[list[float]]) -> None:
         self.diagonal = diagonal
-        self.errors = sums  # what each projected machine's scores still lack
-        self.coordinates: list[list[float]] = [[] for _ in diagonal]
+        self.errors = sums  # the full scores minus the projected ones, which are 0 at first
+        self.coordinates: list[list[float]] = [[] for _ in diagonal]  # each x's coordinates along the axes
         self.inside = [0.0] * len(diagonal)  # the squared lengths of those coordinates
         self.factor: list[list[float]] = []  # the chosen vectors' coordinates, which are the Cholesky factor
         self.machines: list[list[float]] = [[] for _ in sums]  # the machines' coordinates
 
     def best(self) -> int | None:
-        """Return the position with the largest gain, or None if the span holds all that could gain."""
+        """Return the position of the vector with the largest gain, or None if no vector would gain anything."""
         best = None
         most = 0.0
         for i, (whole, inside, error) in enumerate(zip(self.diagonal, self.inside, map(hypot, *self.errors))):

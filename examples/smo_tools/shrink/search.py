@@ -10,14 +10,14 @@ from .. import core
 from .projection import INDEPENDENT, Candidate, Projection, best_terms, dot
 from .vectors import Entries, Row, Terms, entries_of, point_of, radius, replaced, row_of, sum_of, sums_at
 
-CLOSE = 0.05  # With errors below this share of the scores, moving a vector is not worth its time.
-MOVES = 4  # Steps that a chosen vector may try. Eight bring the scores no closer.
-FIRST_STEP = 0.5  # As a share of the reach, this changes the kernel by about a fifth.
-MOVED_DIGITS = 3  # Digits of the reach which a moved vector keeps. More would only lengthen the file.
+CLOSE = 0.05  # Once the errors are below this share of the scores, moving a vector is not worth the time.
+MOVES = 4  # A chosen vector may try this many steps. Eight bring the scores no closer.
+FIRST_STEP = 0.5  # The first step is this share of the reach, which changes a kernel value by about a fifth.
+MOVED_DIGITS = 3  # A moved vector is rounded to this many digits below the reach. More would only lengthen the file.
 
 
 class Search:
-    """Takes the support vector that gains most, moves it to where it gains more, and adds it to the span."""
+    """A greedy search. It takes the support vector with the largest gain, moves it uphill, and adds it to the span."""
 
     def __init__(self, full: core.Fitted) -> None:
         if not full.kernel.is_convex():
@@ -33,19 +33,19 @@ class Search:
         self.chosen: list[Row] = []
         self.storage = type(full.points)
         self.chosen_points = self.storage([])
-        # Moves are measured in the distance over which the RBF kernel fades, or the points' radius if that is less.
+        # The reach is the distance over which the RBF kernel fades, or the points' usual length if that is less.
         self.reach = 1 / sqrt(max(full.kernel.gamma, radius(full) ** -2))
 
         columns: list[Entries] = [{} for _ in range(full.scaling.width)]
         for j, vector in enumerate(full.vectors):
             for k, value in point_of(full, vector).items():
                 columns[k][j] = value
-        # Stored as points of their own, the columns give a weighted sum of the vectors by fast dot products.
+        # uphill needs a weighted sum of all the vectors. That is one fast dot product for each of these columns.
         self.column_storage = core.storage("linear", fmean(map(len, columns)), len(full.vectors))
         self.columns = [self.column_storage.point_from(column, len(full.vectors)) for column in columns]
 
     def choose(self, most: int) -> core.Fitted:
-        """Go on until so many vectors are chosen, or no more can gain. Return the projections, with the old biases."""
+        """Choose vectors until there are `most`, or none gains. Return the projected model, with its old biases."""
         while len(self.chosen) < most and (i := self.projection.best()) is not None:
             vector = self.full.vectors[i]
             candidate = self.projection.candidate(i, self.full.values(vector))
@@ -58,7 +58,7 @@ class Search:
         return replaced(self.full, self.chosen[:], self.terms())
 
     def improve(self, vector: Row, candidate: Candidate) -> tuple[Row, Candidate]:
-        """Move a vector to where it gains more. Among many columns, the best place is far from any row."""
+        """Move a vector by gradient ascent on its gain. With many columns, the best place is far from any row."""
         step = FIRST_STEP
         direction = None
         for _ in range(MOVES):
@@ -78,7 +78,7 @@ class Search:
         return self.full.kernel.values(self.full.scaling.point(vector, self.storage), self.chosen_points)
 
     def candidate(self, vector: Row) -> Candidate:
-        """Return what any vector would bring to the span. The kernel is RBF, so its length is 1."""
+        """Return a moved vector as a candidate. Only RBF vectors are moved, so its K(x, x) is 1."""
         kernels = self.full.values(vector)
         coordinates = self.projection.coordinates_of(self.with_chosen(vector))
         sums = [sum_of(machine.terms, kernels) for machine in self.full.machines]
@@ -88,8 +88,9 @@ class Search:
     def uphill(self, vector: Row, candidate: Candidate) -> Entries:
         """Return the unit direction in which the gain grows fastest, within the columns that the vector has.
 
-        The gain depends on the vector z only through K(x, z) for each old or chosen vector x, whose slope
-        is a multiple of K(x, z) (x - z). So each x pulls on z, by K(x, z) times the gain's slope in it.
+        The gain depends on the vector z only through K(x, z), for each old or chosen vector x. The gradient
+        of K(x, z) is a multiple of K(x, z) (x - z). So, by the chain rule, each x pulls z towards itself
+        with a strength of K(x, z) times the gain's derivative by K(x, z). Those derivatives are the slopes.
         """
         old_slopes = [0.0] * len(self.full.vectors)
         for machine, error in zip(self.full.machines, candidate.errors):
@@ -122,9 +123,9 @@ class Search:
     def terms(self) -> list[Terms]:
         """Return each machine's terms over the chosen vectors.
 
-        One pair among many classes needs few of them, and with all of them the terms would outweigh the vectors.
-        With a share s of the vectors, a machine may keep sqrt(s) of its terms, or of the average machine's:
-        a third of them for a tenth.
+        With many classes, a term for every machine and vector would take more room than the vectors save. So if
+        a share s of the vectors is left, a machine may have sqrt(s) times its old number of terms, or times the
+        average machine's if that is more. With a tenth of the vectors, it keeps a third of its terms.
         """
         projection = self.projection
         counts = [len(machine.terms) for machine in self.full.machines]

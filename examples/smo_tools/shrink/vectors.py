@@ -12,7 +12,7 @@ from typing import Dict, List, Sequence, Tuple, Union
 
 from .. import core
 
-Entries = Dict[int, float]  # by column, where an absent one is 0
+Entries = Dict[int, float]  # a row's values by column, where an absent column is 0
 Row = Union[Tuple[float, ...], Entries]
 Terms = Sequence[Tuple[int, float]]  # a machine's (position of a vector, coefficient) pairs
 Sums = List[List[float]]  # a list for each machine, of its sums at some rows
@@ -55,7 +55,7 @@ def sum_of(terms: Terms, values: list[float]) -> float:
 
 
 def at_own_vectors(fitted: core.Fitted, values: list[list[float]]) -> list[list[float]]:
-    """Each machine has a value at each vector. Keep those at its own support vectors, where its score matters."""
+    """Given each machine's values at all the vectors, keep only those at its own support vectors."""
     return [[own[j] for j, _ in machine.terms] for machine, own in zip(fitted.machines, values)]
 
 
