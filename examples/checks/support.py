@@ -140,9 +140,9 @@ CIRCUITPYTHON_BUILTINS = """
     tuple type zip
     IndexError TypeError ValueError
 """.split()
-CIRCUITPYTHON_METHODS = set("add append extend get items keys pop".split())
+CIRCUITPYTHON_METHODS = set("add append extend get items keys pop update".split())
 CIRCUITPYTHON_METHODS |= set("join lower lstrip replace rstrip split startswith strip".split())
-ASKED_FOR_FIRST = {"_fields", "fromkeys"}  # with hasattr
+ASKED_FOR_FIRST = {"fromkeys"}  # with hasattr
 OWN_ATTRIBUTES = {"point", "kernels", "scores", "merits", "equations"}
 
 

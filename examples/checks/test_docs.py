@@ -14,7 +14,7 @@ from pytest import approx
 
 import smo
 from checks.datasets import FOLDER
-from checks.support import EXAMPLES, ROOT, needs_data, score
+from checks.support import EXAMPLES, ROOT, needs, needs_data, output_of, score
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
@@ -53,12 +53,29 @@ def test_the_readmes_command_lines_take_a_csv_file_to_a_board(run, python):
 MANUAL = (EXAMPLES / "smo_tools/README.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    "block", re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL), ids=lambda block: str(len(block))
-)
+BLOCKS = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+[APP] = [block for block in BLOCKS if "__loader__" in block]
+
+
+@pytest.mark.parametrize("block", [block for block in BLOCKS if block != APP], ids=lambda block: str(len(block)))
 def test_the_manuals_python_runs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(block.replace('"examples/penguins.csv"', repr(str(EXAMPLES / "penguins.csv"))), {})
+
+
+@needs("sh")
+def test_the_manuals_folder_and_zipapp_predict_from_words_with_nothing_installed(train):
+    notes = [[f"{word} and {k} more", kind] for k in range(15) for word, kind in [("late", "bad"), ("fine", "good")]]
+    train([["note", "kind"], *notes])
+    Path("m").rename("model.json")
+    Path("new.csv").write_text("note\nIt came late\nAll fine\n")
+    Path("app").mkdir()
+    Path("app/__main__.py").write_text(APP)
+    shutil.copy(ROOT / "smo.py", ".")
+    shutil.copytree(EXAMPLES / "smo_tools", "examples/smo_tools", ignore=shutil.ignore_patterns("__pycache__"))
+    [commands] = re.findall(r"```sh\n(cp .*?)```", MANUAL, re.DOTALL)
+    bare_python = shlex.join([sys.executable, "-S", "-E", "-B"])
+    assert output_of("sh", "-ec", commands.replace("python3", bare_python)).split() == ["bad", "good"] * 2
 
 
 def test_the_manuals_commands_run(run):

@@ -3,9 +3,11 @@
 import ast
 import json
 import math
+import random
 import sqlite3
 from collections import namedtuple
 from contextlib import closing
+from itertools import product
 
 import pytest
 from smo_tools.core import fitted_of
@@ -83,6 +85,41 @@ def test_a_board_gets_the_same_results(models, tmp_path):
 def test_the_module_uses_only_what_circuitpython_has(models):
     for model in models[0]:
         assert_suits_circuitpython(model)
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_a_rows_answer_is_the_same_alone_in_a_batch_after_load_and_from_the_module(seed):
+    r = random.Random(seed)
+    kernel = KERNELS[seed % 4]
+    kind = [smo.SVC, smo.SVC, smo.SVR, smo.OneClassSVM][seed // 4 % 4]
+    form = ["list", "table", "dict", "sparse"][(seed // 16 + seed) % 4]
+    parameters = {"kernel": kernel, "scale": r.random() < 0.7, "coef0": r.random(), "gamma": r.uniform(0.01, 0.1)}
+    if kind is smo.SVC:
+        parameters["probability"] = r.random() < 0.5
+    classes = r.choice([2, 3, 9])
+    X, y = blobs(60, classes, width=r.randint(1, 4), seed=seed, offset=1)
+    rows = in_form(form, X)
+    uneven = [i for i in range(50) if i < 2 * classes or r.random() * classes >= y[i]]
+    model = fitted(kind, [rows[i] for i in uneven], [y[i] for i in uneven], **parameters)
+    loaded = smo.loads(model.dumps())
+    module = exported(loaded)
+    asked = rows[50:]
+    for name in methods_of(model):
+        batch = getattr(model, name)(asked)
+        assert getattr(loaded, name)(asked) == batch
+        assert flat(getattr(module, name)(asked)) == pytest.approx(flat(batch), rel=1e-3, abs=1e-3)
+        for each in model, loaded, module:
+            method = getattr(each, name)
+            assert [method([row])[0] for row in asked[::-1]] == method(asked)[::-1]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_score_of_exactly_zero_goes_the_way_that_it_does_in_the_model(classes):
+    model = smo.SVC(kernel="linear").fit([[-1], [1], [5]][:classes], ["a", "b", "c"][:classes])
+    assert model.intercept_[0] == 0
+    module = exported(model)
+    assert module.predict([[0]]) == model.predict([[0]])
+    assert flat(module.decision_function([[0]])) == pytest.approx(flat(model.decision_function([[0]])), abs=1e-6)
 
 
 def test_the_source_begins_with_the_header_and_a_linear_models_does_not_grow_with_its_vectors():
@@ -183,12 +220,67 @@ def test_a_namedtuple_goes_by_name_on_a_board(tmp_path):
     assert on_board(tmp_path, model, NAMEDTUPLES).splitlines() == ["[7, 8, 7]", "refused", "refused", "refused"]
 
 
-def test_a_databases_row_goes_by_name():
-    P = namedtuple("P", "a b")
-    module = exported(smo.SVC().fit([P(1, 0), P(0, 1)], [7, 8]))
+def sqlite_rows(names, values):
     with closing(sqlite3.connect(":memory:")) as database:
         database.row_factory = sqlite3.Row
-        assert module.predict(database.execute("select 0 as b, 1 as a")) == [7]
+        return database.execute("select " + ", ".join(f"? as '{name}'" for name in names), values).fetchall()
+
+
+def sqlalchemy_rows(names, values):
+    sqlalchemy = pytest.importorskip("sqlalchemy")
+    engine = sqlalchemy.create_engine("sqlite://", poolclass=sqlalchemy.NullPool)
+    columns = [sqlalchemy.literal(value).label(name) for name, value in zip(names, values)]
+    with engine.connect() as connection:
+        return connection.execute(sqlalchemy.select(*columns)).all()
+
+
+def numpy_records(names, values):
+    return pytest.importorskip("numpy").array([tuple(values)], dtype=[(name, float) for name in names])
+
+
+def numpy_record_array(names, values):
+    return pytest.importorskip("numpy").rec.fromrecords([tuple(values)], names=names)
+
+
+def rows_like_pyodbcs(names, values):
+    """These are sequences, but no tuples. Each column is an attribute, and cursor_description lists them."""
+
+    class Row:
+        cursor_description = [(name, float) for name in names]
+        __iter__ = values.__iter__
+        __len__ = values.__len__
+
+    row = Row()
+    vars(row).update(zip(names, values))
+    return [row]
+
+
+FIELDS = ["b", "items", "keys"]  # A column may have the name of a dict's method.
+
+
+@pytest.mark.parametrize(
+    ("rows_of", "name"),
+    [(sqlite_rows, "b"), *product([sqlalchemy_rows, numpy_records, numpy_record_array, rows_like_pyodbcs], FIELDS)],
+)
+def test_a_row_with_named_fields_goes_by_name_or_is_refused(rows_of, name):
+    P = namedtuple("P", ["a", name])
+    module = exported(smo.SVC().fit([P(1, 0), P(0, 1)], [7, 8]))
+    assert module.predict(rows_of([name, "a"], [0, 1])) == module.predict(rows_of(["a", name], [1, 0])) == [7]
+    for names in ["a", "other"], ["a", name, "other"]:
+        with pytest.raises(ValueError, match=r"rows\[0\]"):
+            module.predict(rows_of(names, [0] * len(names)))
+
+
+def test_a_row_with_two_fields_of_one_name_is_refused():
+    module = exported(smo.SVC().fit([{"a": 1}, {"a": 0}], [7, 8]))
+    with pytest.raises(ValueError, match="whose fields are not the model's"):
+        module.predict(sqlite_rows(["a", "a"], [0, 1]))
+
+
+def test_numpys_plain_rows_go_by_position():
+    P = namedtuple("P", "a b")
+    module = exported(smo.SVC().fit([P(1, 0), P(0, 1)], [7, 8]))
+    assert module.predict(pytest.importorskip("numpy").eye(2)) == [7, 8]
 
 
 def test_two_columns_of_one_name_cannot_go_by_name():

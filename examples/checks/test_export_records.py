@@ -4,11 +4,13 @@ import json
 import math
 import random
 import unicodedata
+from array import array
 from collections import namedtuple
+from pathlib import Path
 
 import pytest
 from smo_tools import tables
-from smo_tools.export import what_it_takes
+from smo_tools.export import export, what_it_takes
 from smo_tools.tables.plan import model_in
 
 import smo
@@ -198,6 +200,54 @@ def test_words_and_dates_are_refused_unless_they_come_as_features(ask):
     assert_suits_circuitpython(table.model)
 
 
+def test_the_export_of_words_says_first_that_it_takes_no_records_and_what_to_ship(train, run):
+    train([["note", "kind"], *[[f"{word} and {k} more", word] for k in range(15) for word in ("red", "blue")]])
+    first, second, *_, last = run("export", "m", "module.py")[1].splitlines()
+    assert first.startswith("The module cannot take records") and "'note'" in first
+    assert "ship smo.py and smo_tools" in second
+    source = Path("module.py").read_text()
+    assert f"of {len(source):,} bytes" in last
+    assert source.splitlines()[1].startswith("# The module cannot take records")
+
+
+@pytest.fixture(scope="module")
+def sensor():
+    """A table of numbers, whose columns are not in alphabetical order, and not all used."""
+    r = random.Random(0)
+    readings = [(round(r.gauss(20, 3), 1), round(r.gauss(50, 9), 1), round(r.gauss(5, 1), 2)) for _ in range(40)]
+    rows = [{"warmth": w, "y": w - d / 5 + n, "damp": d, "room": "a", "noise": n} for w, d, n in readings]
+    return tables.fit(rows, "y", task="regress", ignore=["room"], missing=["damp=-999"])
+
+
+def test_a_table_of_numbers_takes_a_list_in_the_files_order_as_it_takes_a_record(ask, sensor):
+    lists = [[21.5, 40, 6], [6, 21.5, 40], [None, -999, "4.5"], [-999, 40, "NA"]]
+    asked = [dict(zip(["warmth", "damp", "noise"], row)) for row in lists]
+    assert ask(sensor, lists) == ask(sensor, asked) == pytest.approx(sensor.predict(asked), abs=1e-4)
+    assert ask(sensor, [[21.5, 40], [21.5, 0, 40, 6], [21.5, "damp", 6], "123"]) == [None] * 4
+
+
+def test_a_table_of_numbers_names_that_order_and_takes_any_sequence(sensor):
+    module = exported(sensor.model)
+    assert module.NAMES == ("warmth", "damp", "noise")
+    assert "'warmth', 'damp', 'noise', without units.\nA list" in what_it_takes(sensor.model)
+    by_name = namedtuple("Row", "noise warmth damp")(6, 21.5, 40)
+    rows = [(21.5, 40, 6), array("f", [21.5, 40, 6]), by_name]
+    assert module.predict(rows) == pytest.approx(sensor.predict([by_name._asdict()]) * 3, abs=1e-4)
+    assert_suits_circuitpython(sensor.model)
+
+
+@needs(BOARD)
+def test_a_board_takes_a_sensors_tuple_or_array(sensor, tmp_path):
+    code = "from array import array\nprint(model.predict([(21, 40, 6), array('h', [21, 40, 6])]))"
+    expected = sensor.predict([{"warmth": 21, "damp": 40, "noise": 6}])
+    assert json.loads(on_board(tmp_path, sensor.model, code)) == pytest.approx(expected * 2, abs=1e-4)
+
+
+def test_a_table_with_categories_takes_no_lists(table):
+    with pytest.raises(TypeError, match="must be a dict"):
+        exported(table.model).predict([list(RECORD.values())])
+
+
 def test_a_model_without_a_feature_for_new_values_gives_them_none():
     model = model_in((EXAMPLES / "checks/fixtures/released-table.json").read_text(encoding="utf-8"))
     table = tables.TableModel(model)
@@ -215,15 +265,16 @@ def test_a_key_of_the_users_own_is_not_taken_for_a_plan():
 def test_a_plan_that_is_another_models_is_refused(table):
     model = smo.SVC().fit([{"x": 0}, {"x": 1}], [0, 1])
     model.metadata = table.model.metadata
-    with pytest.raises(ValueError, match="the table in its metadata has no feature 'x'"):
+    with pytest.raises(ValueError, match="differs from its table in the feature 'x'"):
         exported(model)
 
 
 def test_a_tables_text_stays_text():
-    awkward = ['"""', "x'); raise SystemExit('", "\\", "{steps} %s"]
+    awkward = ['"""', "x'); raise SystemExit('", "\\", "{steps} %s", "é" + " raise SystemExit" * 9]
     rows = [{**dict.fromkeys(awkward, value), "y": k} for k, value in enumerate(awkward)] * 3
     table = tables.fit(rows, "y", missing=['"]'])
     assert exported(table.model).predict(rows) == table.predict(rows)
+    assert export(table.model).isascii()
 
 
 def test_the_records_that_a_module_takes_are_described(table):

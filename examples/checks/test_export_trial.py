@@ -3,8 +3,10 @@
 import ast
 import json
 import random
+import statistics
 import subprocess
 from array import array
+from unittest import mock
 
 import pytest
 from smo_tools.convert import from_sklearn
@@ -26,6 +28,7 @@ from checks.support import (
     needs,
     on_board,
     out_of_range,
+    scores,
     y4,
 )
 
@@ -74,6 +77,44 @@ def test_a_module_says_when_only_circuitpythons_floats_are_too_short():
     assert bits == {22, 24, 53}
 
 
+def assert_right_on_a_board_or_refused(folder, models_and_rows):
+    """The models get ever harder for short floats. Those that a board may import keep their scores at new rows."""
+    errors = []
+    refused = 0
+    for model, rows in models_and_rows:
+        if exported(model).FLOAT_BITS == 53:
+            refused += 1
+            continue
+        method = "predict" if isinstance(model, smo.SVR) else "decision_function"
+        real = json.loads(on_board(folder, model, f"print(model.{method}({rows}))"))
+        exact = scores(model, rows)
+        usual = statistics.pstdev(exact)
+        errors.append(max(abs(a - b) / max(usual, abs(b - statistics.median(exact))) for a, b in zip(real, exact)))
+    assert refused
+    assert max(errors) < 3e-3  # The manual promises this.
+    assert max(errors) > 3e-5  # Nor is a model refused long before it need be.
+
+
+@needs(BOARD)
+@pytest.mark.parametrize("form", ["list", "sparse"])
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kind", [smo.SVC, smo.SVR])
+def test_at_any_offset_a_board_gets_the_scores_of_new_rows_right_or_is_refused(kind, kernel, form, tmp_path):
+    X, y = blobs(120, offset=1)
+    moved = [in_form(form, [[3**power + value for value in x] for x in X]) for power in range(6, 14)]
+    parameters = {"kernel": kernel, "scale": True, "coef0": 0.5, "gamma": 0.125, "C": 10}
+    cases = [(kind(**parameters).fit(rows[:60], y[:60]), rows[60:]) for rows in moved]
+    assert_right_on_a_board_or_refused(tmp_path, cases)
+
+
+@needs(BOARD)
+@pytest.mark.parametrize("kernel", ["poly", "rbf"])
+def test_at_any_c_a_board_gets_the_scores_of_new_rows_right_or_is_refused(kernel, tmp_path):
+    X, y = blobs(160, width=1)
+    models = [smo.SVC(kernel=kernel, coef0=1, C=3**power, scale=True).fit(X[:100], y[:100]) for power in range(11)]
+    assert_right_on_a_board_or_refused(tmp_path, [(model, X[100:]) for model in models])
+
+
 @needs(BOARD)
 @pytest.mark.parametrize("form", ["list", "sparse"])
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -93,8 +134,13 @@ rows = [dict(zip(model.NAMES, row)) if hasattr(model, "NAMES") else row for row 
 print(bytes(array("f", model.predict(rows))))
 """
     real = array("f", ast.literal_eval(on_board(tmp_path, model, code)))
-    same = [a for a, b in zip(tried, real) if a == b]
-    assert len(same) >= 0.7 * len(probes)  # Its exp may differ in the last bit.
+    if kernel in ("linear", "poly"):
+        assert tried == list(real)
+    else:  # A board's exp may differ in the last bit, which moves a score by at most that bit of each term.
+        [coefficients] = model.dual_coef_
+        differences = [abs(a - b) for a, b in zip(tried, real)]
+        assert statistics.median(differences) == 0
+        assert max(differences) <= 2**-23 * sum(map(abs, coefficients))
 
 
 def test_circuitpython_rounds_to_24_bits_and_then_cuts_two_off():
@@ -150,9 +196,13 @@ def test_a_classifier_whose_only_vector_is_its_weights_is_judged_by_its_margin(s
     assert exported(from_sklearn(fitted)).FLOAT_BITS == bits
 
 
-def test_a_large_model_is_tried_at_fewer_rows():
-    r = random.Random(0)
-    for width, probes in (20, 23), (2000, 4):
-        X = [[r.random() for _ in range(width)] for _ in range(200)]
-        fitted = fitted_of(smo.SVC().fit(X, [0, 1] * 100), "test")
-        assert len(trial.Trial(fitted, formula_of(fitted)).rows) == probes
+@pytest.mark.parametrize(("offset", "bits"), [(1e6, 53), (1, 22)])
+def test_a_model_too_large_for_a_full_trial_gets_the_same_verdict_with_less_work(offset, bits, monkeypatch):
+    model = smo.SVC(scale=True).fit(*blobs(100, offset=offset))
+    with mock.patch.object(trial.Board, "scores", autospec=True, side_effect=trial.Board.scores) as scored:
+        assert exported(model).FLOAT_BITS == bits
+        full = scored.call_count
+        scored.reset_mock()
+        monkeypatch.setattr(trial, "MOST_STEPS", 1)
+        assert exported(model).FLOAT_BITS == bits
+    assert scored.call_count <= max(full / 2, 1)

@@ -30,7 +30,7 @@ def run_shrink(args: Namespace) -> None:
 def run_export(args: Namespace) -> None:
     check_destination(args.module, export.HEADER, "an earlier export", args.model)
     model = open_model(args.model)
+    note(export.what_it_takes(model))
     source = export.export(model)
     core.write_file(args.module, source)
-    note(f"Saved {args.module}. {export.where_it_runs(source)}")
-    note(export.what_it_takes(model))
+    note(f"Saved {args.module}, of {len(source):,} bytes. {export.where_it_runs(source)}")

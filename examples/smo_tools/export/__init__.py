@@ -25,11 +25,11 @@ from ..core import Model, fitted_of
 from .formula import formula_of
 from .module import HEADER, source_of
 from .rows import what_it_takes
-from .trial import CIRCUITPYTHON_BITS, DOUBLE_BITS, SINGLE_BITS, Trial
+from .trial import CIRCUITPYTHON_BITS, DOUBLE_BITS, SINGLE_BITS, FloatTrial
 
 __all__ = ["HEADER", "export", "what_it_takes", "where_it_runs"]
 
-SAFETY = 3  # The worst row may lose this many times as much to rounding as the worst probe.
+SAFETY = 3  # A real row's rounding error may be this many times the largest that the trial saw.
 WHERE_IT_RUNS = {
     CIRCUITPYTHON_BITS: "It runs with a board's 32-bit floats.",
     SINGLE_BITS: "It runs with MicroPython's 32-bit floats, but will not import with CircuitPython's shorter ones.",
@@ -46,14 +46,14 @@ def export(model: Model) -> str:
     """
     fitted = fitted_of(model, "export")
     formula = formula_of(fitted)
-    trial = Trial(fitted, formula)
+    trial = FloatTrial(fitted, formula)
     error = trial.error(SINGLE_BITS)
     if error is not None:
         bits = SINGLE_BITS if trial.error(CIRCUITPYTHON_BITS) is None else CIRCUITPYTHON_BITS
-        # Rows on a detector's boundary must still be inliers after rounding.
-        allowance = SAFETY * error if isinstance(model, smo.OneClassSVM) else 0.0
-        with suppress(OverflowError):  # A number that no probe depends on may still be too large for 32 bits.
-            return source_of(model, formula.raised_by(allowance), bits)
+        if isinstance(model, smo.OneClassSVM):  # Rows on its boundary score 0, so rounding alone could flag them.
+            formula.machines.lines[0].constant += SAFETY * error
+        with suppress(OverflowError):  # The trial leaves out probabilities, whose numbers may be too large for 32 bits.
+            return source_of(model, formula, bits)
     return source_of(model, formula, DOUBLE_BITS)
 
 

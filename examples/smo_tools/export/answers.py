@@ -7,7 +7,7 @@ import smo
 from ..core import Fitted
 from .packing import Draft, listed, literal
 
-NOVEL, USUAL = -1, 1  # what OneClassSVM predicts
+NOVEL, USUAL = -1, 1  # These are the labels that OneClassSVM predicts.
 
 ONLY_SCORES = '''
 def {name}(rows):
@@ -63,14 +63,14 @@ def _votes(work):
             wins[b if score > 0 else a] += 1
             total -= score
             totals[b] += score
-        # Class a has had all its duels. Their scores add less than a third of a vote, so they only settle ties.
+        # Class a has now met every other. Its scores add less than a third of a vote, so they only settle ties.
         totals[a] = wins[a] + total / (3 * (abs(total) + 1))
     return totals
 """
 
 CHANCE = """
 def _chance(z):
-    # This is the logistic function, but no pair's duel may be certain.
+    # This is the logistic function, kept away from 0 and 1 so that the equations of coupling can be solved.
     least = 1e-7
     if z < 0:
         odds = exp(z)
@@ -142,7 +142,7 @@ def add_answers(draft: Draft, fitted: Fitted) -> None:
 
     classes = fitted.classes or [NOVEL, USUAL]
     draft.constants["CLASSES"] = listed(map(literal, classes))
-    draft.work["merits"] = "_floats(len(CLASSES))"
+    draft.work["merits"] = "_floats(len(CLASSES))"  # These are one row's votes, or its probabilities.
     if len(classes) == 2:
         doc = "Return each row's score. Zero or more means CLASSES[1]."
         draft.add(ONLY_SCORES.format(name="decision_function", doc=doc))

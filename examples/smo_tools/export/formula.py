@@ -1,7 +1,7 @@
 """The arithmetic that takes a row to its machines' scores, laid out as a module does it.
 
     point   = (row - shift) / divisor
-    kernels = one value for each line of `vectors`: a curve of line . point, or a Gaussian of their distance
+    kernels = for each line of `vectors`, a power or the tanh of line . point, or a Gaussian of their distance
     scores  = `machines` . kernels
 
 A linear model has no vectors. Its machines are its weights, and multiply the point itself.
@@ -10,19 +10,22 @@ A linear model has no vectors. Its machines are its weights, and multiply the po
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from ..core import Fitted, points_of, weights_of
 
-KERNELS = ["linear", "poly", "rbf", "sigmoid"]  # those that a module can work out
+KERNELS = ["linear", "poly", "rbf", "sigmoid"]  # A module has code for these.
 MOST_DEGREE = 1000  # A module takes a power by multiplying. Beyond this, even 2.1 ** degree overflows any float.
-SPARSE_SHARE = 0.25  # With fewer non-zeros than this, pairs of position and value are both smaller and faster.
+SPARSE_SHARE = 0.25  # A matrix with a smaller share of non-zeros is smaller and faster without its zeros.
 
 
 @dataclass
 class Line:
-    """A line of a matrix. Its product with x is the sum of value * x[position], in order, plus the constant."""
+    """A row of a matrix, called a line because a row is what a user asks about.
+
+    Its product with x is the sum of value * x[position], in order, plus the constant.
+    """
 
     positions: Sequence[int]
     values: Sequence[float]
@@ -39,17 +42,12 @@ class Matrix:
 @dataclass
 class Formula:
     kernel: str
-    gamma: float  # For the kernels of dot products, it and coef0 are already in the vectors.
+    gamma: float  # Only RBF uses this. For poly and sigmoid, gamma and coef0 are folded into the vectors.
     degree: int
     shift: list[float]
     divisor: list[float]
     vectors: Matrix
     machines: Matrix
-
-    def raised_by(self, allowance: float) -> Formula:
-        """Return the formula whose scores are all so much higher."""
-        lines = [replace(line, constant=line.constant + allowance) for line in self.machines.lines]
-        return replace(self, machines=replace(self.machines, lines=lines))
 
 
 def formula_of(fitted: Fitted) -> Formula:
@@ -95,7 +93,7 @@ def matrix(entries: list[dict[int, float]], constants: list[float], width: int) 
 
 
 def alternating(terms: Sequence[tuple[int, float]], bias: float) -> Line:
-    """Order a machine's terms so that their running total stays near 0, where rounding takes least from it."""
+    """Put a machine's positive and negative terms in turns. Their running total stays small, and so does its error."""
     positive = [term for term in terms if term[1] > 0]
     negative = [term for term in terms if term[1] < 0]
     ordered = [term for pair in zip_longest(positive, negative) for term in pair if term]

@@ -2,25 +2,29 @@
 
 A module uses only what CircuitPython's smallest builds have. Its math has no inf or nan, and often no tanh.
 
-A board never moves an object, and each float is one. Floats that are kept while a loop makes garbage
-end up all over the heap, until no gap is large enough for a list. So a module keeps floats only in
+On a board each float is an object on the heap, and the garbage collector never moves one. Floats that a loop
+keeps end up scattered, until no free block is large enough for a list. So a module keeps floats only in
 arrays, and makes those when it is imported.
 """
 
 from __future__ import annotations
 
+import textwrap
+
 from ..core import Model, fitted_of
 from .answers import add_answers
 from .formula import Formula
-from .packing import Draft
-from .rows import add_rows
+from .packing import LIST_WIDTH, Draft
+from .rows import add_rows, what_it_takes
 from .scores import add_scores
 from .trial import DOUBLE_BITS
 
 HEADER = "# A support vector machine, exported from smo.py. To change it, export the model again.\n"
 
 OPENING = '''\
-"""Call predict(rows), where each row is {row}."""
+{rows}
+
+"""Call predict(rows). The comment above says what a row is."""
 
 from array import array
 from math import {functions}
@@ -40,11 +44,11 @@ _FLOAT = "f" if 1.0 + 0.5**52 == 1.0 else "d"  # the kind of array that holds th
 
 WORK = """
 def _floats(count):
-    return array(_FLOAT, range(count))  # Any values will do, and a range takes no room.
+    return array(_FLOAT, range(count))  # The values do not matter, and a range is cheaper than a list.
 
 
 class _Work:
-    # All the floats that a call keeps. Outside arrays they would be strewn over a board's heap.
+    # These arrays hold all the floats that a call keeps. In lists, they would fragment a board's heap.
     def __init__(self):
 {arrays}
 
@@ -52,7 +56,7 @@ _IDLE = [_Work()]
 
 
 def _scored(rows):
-    # Yield the work after scoring each row.
+    # Score each row in turn, and yield the arrays that then hold its scores.
     try:
         work = _IDLE.pop()
     except IndexError:  # Another call, perhaps in another thread, is using it.
@@ -75,11 +79,13 @@ def source_of(model: Model, formula: Formula, bits: int) -> str:
     add_scores(draft, formula)
     add_answers(draft, fitted_of(model, "export"))
     arrays = "".join(f"        self.{name} = {value}\n" for name, value in draft.work.items())
-    draft.add(WORK.format(arrays=arrays, reader=reader.function))
+    draft.add(WORK.format(arrays=arrays, reader=reader))
 
     code = "".join("\n" + function for function in draft.functions)
     functions = "exp, isfinite" if "exp(" in code else "isfinite"
-    opening = OPENING.format(row=reader.takes, functions=functions, bits=bits)
+    rows = what_it_takes(model).encode("ascii", "backslashreplace").decode()
+    comment = textwrap.fill(rows, LIST_WIDTH, initial_indent="# ", subsequent_indent="# ")
+    opening = OPENING.format(rows=comment, functions=functions, bits=bits)
     public_first = sorted(draft.constants, key=lambda name: name.startswith("_"))
     constants = "".join(f"{name} = {draft.constants[name]}\n" for name in public_first)
     return HEADER + opening + constants + code

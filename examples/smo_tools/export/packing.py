@@ -1,4 +1,4 @@
-"""Values as source. Text stays text whatever it holds, and numbers become bytes.
+"""Write values as Python source. Text stays text whatever it holds, and numbers become bytes.
 
 On a board each float is an object, four times the size of its bytes. So a module keeps its numbers
 packed, in short pieces, and unpacks one piece at a time.
@@ -13,9 +13,9 @@ from textwrap import indent
 
 from .formula import Matrix
 
-PIECE = 62  # fields, or 31 couples. They unpack to a tuple of 256 bytes, for which a crowded heap still has room.
-LIST_WIDTH = 100  # With its name, a list this long fits a line of 120.
-BYTES_A_LINE = 25  # Each takes up to four characters.
+PIECE = 62  # A piece has this many numbers. They unpack to a tuple of 256 bytes, which even a crowded heap can hold.
+LIST_WIDTH = 100  # A list of this many characters still fits a line of 120 after its name.
+BYTES_A_LINE = 25  # A byte takes up to four characters of source, so this many fit a line.
 SHORT_POSITIONS = 2**16  # struct's format "H" holds the numbers below this.
 
 NUMBERS = """
@@ -33,7 +33,7 @@ def _couples(pieces):
 
 ENTRIES = """
 def _entries(piece):
-    # Return their count, and a tuple in which all the positions come first, and then a number for each.
+    # Return the count of a piece's entries, and a tuple of all their positions followed by all their values.
     count = len(piece) // {size}
     return count, unpack("<%d{position}%d{number}" % (count, count), piece)
 """
@@ -64,7 +64,7 @@ class Draft:
     """A module while it is being written."""
 
     number: str  # struct's format for its floats: "f" or "d"
-    widest: int  # the most positions that a line of any matrix can have
+    widest: int  # the width of its widest matrix, which decides how many bytes a position takes
     constants: dict[str, str] = field(default_factory=dict)
     functions: list[str] = field(default_factory=list)
     work: dict[str, str] = field(default_factory=dict)  # the arrays that a call works in
@@ -74,19 +74,19 @@ class Draft:
         self.functions += [function for function in functions if function not in self.functions]
 
     def numbers(self, values: Sequence[float]) -> str:
-        """Return pieces for _numbers to read."""
+        """Return the source of the packed values, and add _numbers, which unpacks a piece of them."""
         self.add(NUMBERS.format(number=self.number, size=struct.calcsize(f"<{self.number}")))
         pieces = [values[start : start + PIECE] for start in range(0, len(values), PIECE)]
         return listed(bytes_literal(struct.pack(f"<{len(piece)}{self.number}", *piece)) for piece in pieces)
 
     def couples(self, couples: Iterable[Sequence[float]]) -> str:
-        """Return pieces for _couples to read."""
+        """Return the source of packed pairs of numbers, and add _couples, which yields them again."""
         pieces = self.numbers([value for couple in couples for value in couple])
         self.add(COUPLES)
         return pieces
 
     def matrix(self, matrix: Matrix) -> str:
-        """Return the lines one after another, each with its constant as if in one more column.
+        """Return the source of the packed lines, one after another. Each has its constant in an extra last column.
 
         _entries reads the pieces of a sparse matrix, and _numbers those of a dense one.
         """
@@ -100,7 +100,7 @@ class Draft:
         position = "H" if self.widest < SHORT_POSITIONS else "I"
         size = struct.calcsize(f"<{position}{self.number}")
         self.add(ENTRIES.format(position=position, number=self.number, size=size))
-        most = PIECE // 2  # An entry is two fields.
+        most = PIECE // 2  # An entry is two numbers: a position and a value.
         pieces = []
         for start in range(0, len(values), most):
             part = slice(start, start + most)

@@ -1,8 +1,8 @@
 """The section of a module that reads a table's record, as the plan in the model's metadata does.
 
-It gives tables.predict's answer or raises. A board has no Unicode tables and no regular expressions, so
-the module looks a category up among known spellings, and calls it new only if it is plain ASCII. It also
-takes a column as its features, such as {"island=biscoe": 1}, which is the only way to give words and dates.
+It gives the answer that the table's own predict gives, or raises. A board has no Unicode tables and no regular
+expressions. So the module looks a category up among known spellings, and calls it new only if it is plain ASCII.
+It also takes a column as its features, such as {"island=biscoe": 1}. That is the only way to give words and dates.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from ..tables.encoders import UNSEEN, Categories, Dates, Numbers, Words
 from ..tables.plan import Plan
 from .packing import Draft, listed, literal
 
-MARKS = {Categories: "=", Words: ":", Dates: "@"}  # what follows a column's name in its features' names
+MARKS = {Categories: "=", Words: ":", Dates: "@"}  # A feature's name is its column's, this mark, and more.
 
 CELLS = r"""
 def _tidy(value):
@@ -41,7 +41,7 @@ def _plain_number(text):
 
 
 def _is_missing(text, name):
-    # A mark that holds for one column only comes with that column's name.
+    # _MISSING has the user's marks for a gap. One that applies to a single column is a (name, mark) pair.
     for mark in text, text.lower(), _plain_number(text.lower()):
         if mark in _MISSING or (name, mark) in _MISSING:
             return True
@@ -64,17 +64,22 @@ def _number(value, fill, decimal_comma, i, name):
     return number
 """
 
-NUMBER_STEP = """\
-    for name, fill, decimal_comma in _NUMBERS:
-        if name not in row:
-            raise ValueError("rows[%d] lacks %r; for a gap, give it None" % (i, name))
-        value = row[name]
+STORE_NUMBER = """\
         if type(value) not in (int, float) or not isfinite(value):
             value = _number(value, fill, decimal_comma, i, name)
         elif _MISSING and (value in _MISSING or (name, value) in _MISSING):
             value = fill
-        point[_COLUMNS[name]] = value
+        point[place] = value
 """
+
+NUMBER_STEP = f"""\
+    for name, place, fill, decimal_comma in _NUMBERS:
+        if name not in row:
+            raise ValueError("rows[%d] lacks %r; for a gap, give it None" % (i, name))
+        value = row[name]
+{STORE_NUMBER}"""
+
+LIST_STEP = "        name, place, fill, decimal_comma = _NUMBERS[column]\n" + STORE_NUMBER
 
 CATEGORY = """
 def _category(value, spellings, fill, unseen, i, name):
@@ -95,8 +100,8 @@ def _category(value, spellings, fill, unseen, i, name):
     if _plain_number(text) is None:
         if " " <= min(text) and max(text) <= "~":
             return unseen
-    elif "e" not in text and len(text) < 16:  # Any float that a table reads keeps so many digits.
-        # Match 1 with 1.0 and 01 by their digits, since short floats would match other long numbers too.
+    elif "e" not in text and len(text) < 16:  # A table reads 64-bit floats, which keep 15 digits.
+        # 1, 1.0 and 01 are one value. Compare digits, since a board's floats make 123456789 equal to 123456788.
         digits = (text if "." in text else text + ".").lstrip("+-0").rstrip("0")
         return spellings.get((text[0] == "-" and digits != ".", digits), unseen)
     raise ValueError("rows[%d][%r] is %r, which may be a known value; spell it as in training" % (i, name, value))
@@ -119,36 +124,31 @@ UNREAD_STEP = """\
         lacking.append(name)
 """
 
-FEATURES = """
+COLUMN = """
 def _column(feature, i):
     if feature not in _COLUMNS:
         raise ValueError("rows[%d] has %r, which is not in NAMES" % (i, feature))
     return _COLUMNS[feature]
-
-
-def _read_features(row, i, point, lacking):
-    # Read the table's columns that the row lacks from their features, such as {"island=biscoe": 1}.
-    found = set()
-    for key, value in row.items():
-        if key in _COLUMNS or any(str(key).startswith(prefix) for prefix in _PREFIXES):
-            column = _column(key, i)
-            name = _TABLE[_OWNERS[column]]
-            if name in lacking:
-                point[column] = _checked(value, i, key)
-                found.add(name)
-    for name in lacking:
-        if name not in found:
-            raise ValueError("rows[%d] lacks %r; for a gap, give it None" % (i, name))
 """
 
 FEATURE_STEP = """\
-    if lacking:
-        _read_features(row, i, point, lacking)
+    if lacking:  # Those columns may have come as their features, such as {"island=biscoe": 1}.
+        found = set()
+        for key, value in row.items():
+            if key in _COLUMNS or any(map(str(key).startswith, _PREFIXES)):
+                column = _column(key, i)
+                name = _TABLE[_OWNERS[column]]
+                if name in lacking:
+                    point[column] = _checked(value, i, key)
+                    found.add(name)
+        for name in lacking:
+            if name not in found:
+                raise ValueError("rows[%d] lacks %r; for a gap, give it None" % (i, name))
 """
 
 READ_RECORD = """
 def _read_record(row, i, point):
-    if None in row and any(map(_tidy, row[None])):  # There csv.DictReader puts what it has no name for.
+    if None in row and any(map(_tidy, row[None])):  # csv.DictReader puts surplus cells under the key None.
         raise ValueError("rows[%d] has more cells than the header has names" % i)
     for column in range(WIDTH):
         point[column] = 0.0
@@ -156,9 +156,16 @@ def _read_record(row, i, point):
 """
 
 
+def is_all_numbers(plan: Plan) -> bool:
+    return all(isinstance(encoder, Numbers) for encoder in plan.encoders)
+
+
 def add_records(draft: Draft, plan: Plan, schema: Schema) -> None:
-    """Add _read_record, and _TABLE, the names of the table's columns that the model uses."""
-    draft.constants["_TABLE"] = listed(literal(encoder.name) for encoder in plan.encoders)
+    """Add _read_record, with only the steps that the table's kinds of column need."""
+    owners = {feature: k for k, encoder in enumerate(plan.encoders) for feature in encoder.features()}
+    for name in [*schema.columns, *plan.of_kind(Numbers)]:
+        if name not in owners or name not in schema.columns:
+            raise ValueError(f"cannot export the model, which differs from its table in the feature {name!r}")
     draft.constants["_GAPS"] = listed(map(literal, sorted(GAPS)))
     marks = missing_marks(plan.missing)
     for encoder in plan.encoders:
@@ -166,7 +173,10 @@ def add_records(draft: Draft, plan: Plan, schema: Schema) -> None:
     draft.constants["_MISSING"] = listed(marks)
     draft.constants["_TRUTHS"] = '{"false": "0", "true": "1"}'
     draft.add(CELLS)
-    steps = add_numbers(draft, plan) + add_features(draft, plan, schema)
+    steps = add_numbers(draft, plan, schema)
+    if not is_all_numbers(plan):
+        draft.constants["_OWNERS"] = listed(str(owners[str(name)]) for name in schema.columns)
+        steps += add_features(draft, plan)
     draft.add(READ_RECORD.format(steps=steps))
 
 
@@ -182,29 +192,22 @@ def missing_marks(marks: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
-def add_numbers(draft: Draft, plan: Plan) -> str:
+def add_numbers(draft: Draft, plan: Plan, schema: Schema) -> str:
     """Add the columns of numbers, and return the step that reads them."""
     numbers = [encoder for encoder in plan.encoders if isinstance(encoder, Numbers)]
     if not numbers:
         return ""
-    entries = [f"({literal(each.name)}, {each.fill!r}, {each.decimal_comma})" for each in numbers]
-    draft.constants["_NUMBERS"] = listed(entries)
+    entries = [(each.name, schema.columns[each.name], each.fill, each.decimal_comma) for each in numbers]
+    draft.constants["_NUMBERS"] = listed(map(ascii, entries))
     draft.add(NUMBER)
     return NUMBER_STEP
 
 
-def add_features(draft: Draft, plan: Plan, schema: Schema) -> str:
-    """Add the columns that have features of other names, and return the steps that read them."""
+def add_features(draft: Draft, plan: Plan) -> str:
+    """Add the columns of categories, words and dates, and return the steps that read them."""
     encoders = [encoder for encoder in plan.encoders if not isinstance(encoder, Numbers) and encoder.features()]
-    if not encoders:
-        return ""
-    owners = {feature: k for k, encoder in enumerate(plan.encoders) for feature in encoder.features()}
-    strange = [name for name in schema.columns if name not in owners]
-    if strange:
-        raise ValueError(f"cannot export the model: the table in its metadata has no feature {strange[0]!r}")
-    draft.constants["_OWNERS"] = listed(str(owners[str(name)]) for name in schema.names or ())
     draft.constants["_PREFIXES"] = listed(literal(encoder.name + MARKS[type(encoder)]) for encoder in encoders)
-    draft.add(FEATURES)
+    draft.add(COLUMN)
     steps = "    lacking = []\n"
 
     categories = [encoder for encoder in encoders if isinstance(encoder, Categories)]
@@ -220,11 +223,11 @@ def add_features(draft: Draft, plan: Plan, schema: Schema) -> str:
 
 
 def category_entry(encoder: Categories) -> str:
-    """Return the source of a column's name, its values by spelling, and those for a gap and a new cell."""
+    """Return a tuple as source: the column's name, each spelling's value, a gap's value, and a new cell's value."""
     spellings: dict[object, str] = {}
     for spelling, value in [*encoder.known.items(), *encoder.as_seen.items()]:
         if isinstance(spelling, str):
-            spellings[unicodedata.normalize("NFD", spelling)] = value  # Some systems write accents apart.
+            spellings[unicodedata.normalize("NFD", spelling)] = value  # Some systems write é as e and an accent.
             spellings[spelling] = value
         else:
             spellings[digits_of(spelling)] = value
@@ -241,7 +244,14 @@ def digits_of(number: float) -> tuple[bool, str]:
 
 
 def described(plan: Plan) -> str:
-    """Say what records a table's module takes."""
+    """Say what a table's module takes, or else that it cannot take records."""
+    unread = plan.of_kind(Words) + plan.of_kind(Dates)
+    if unread:
+        return (
+            f"The module cannot take records: it cannot read the words or dates of {listing(map(repr, unread))}.\n"
+            "To predict from records, ship smo.py and smo_tools with the model instead, as a folder or a zipapp.\n"
+            "The module takes only the rows that tables.load(MODEL).rows(records) makes."
+        )
     lines = ["The module takes records as dicts. It fills a gap, given as None, and ignores keys that it does not use."]
     numbers = plan.of_kind(Numbers)
     if numbers:
@@ -249,8 +259,6 @@ def described(plan: Plan) -> str:
     categories = [{each.name: each.values[-1]} for each in plan.encoders if isinstance(each, Categories)]
     if categories:
         lines.append(f"Give each category as text, as in {listing(categories)}.")
-    unread = plan.of_kind(Words) + plan.of_kind(Dates)
-    if unread:
-        lines.append(f"It cannot read the words or dates of {listing(map(repr, unread))}, and refuses them.")
-        lines.append("On a computer, tables.load(MODEL).rows(records) makes rows that it takes.")
+    else:
+        lines.append("A list, a tuple or an array of just those numbers will do too, in that order, as in NAMES.")
     return "\n".join(lines)

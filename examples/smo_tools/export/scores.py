@@ -1,11 +1,10 @@
 """The section of a module that takes the row in work.point to the machines' scores in work.scores.
 
-It follows the Formula. trial.Board does the same operations in the same order, so change the two together.
+It follows the Formula. The class Board in trial.py does the same operations in the same order,
+so change the two together.
 """
 
 from __future__ import annotations
-
-from itertools import chain
 
 from .formula import Formula, Matrix
 from .packing import Draft
@@ -45,7 +44,7 @@ def _multiply(matrix, x, results):
 
 MULTIPLY_SPARSE = """
 def _multiply_sparse(matrix, x, results):
-    # Each line of the matrix has weights for some positions in x, and then, past its end, a constant to add.
+    # Each line of the matrix has weights for some positions in x. It ends with a constant to add, at len(x).
     end = len(x)
     line = 0
     total = 0.0
@@ -81,7 +80,7 @@ def _gaussians(point, beyond, kernels):
 
 SPARSE_GAUSSIANS = """
 def _gaussians(point, beyond, kernels):
-    # Each vector has values for some columns, in order, and then an entry past the last column.
+    # Each vector has values for some columns, in order. An entry at the column WIDTH marks its end.
     factor = -_GAMMA
     end = WIDTH
     filled = [column for column in range(end) if point[column]] + [end]
@@ -110,7 +109,7 @@ def _gaussians(point, beyond, kernels):
 
 POWERS = """
 def _curve(values):
-    # This is value ** _DEGREE, which overflows to infinity here on every Python.
+    # This is value ** _DEGREE. Multiplying overflows to infinity on every Python, where ** may raise.
     for k in range(len(values)):
         value = values[k]
         power = 1.0
@@ -133,7 +132,8 @@ def _curve(values):
 def add_scores(draft: Draft, formula: Formula) -> None:
     steps = []
     if any(formula.shift) or set(formula.divisor) != {1}:
-        draft.constants["_SCALING"] = draft.numbers([*chain.from_iterable(zip(formula.shift, formula.divisor))])
+        pairs = zip(formula.shift, formula.divisor)
+        draft.constants["_SCALING"] = draft.numbers([value for pair in pairs for value in pair])
         draft.add(SCALE)
         steps.append("_scale(work.point)")
     if formula.kernel == "linear":

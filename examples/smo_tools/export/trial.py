@@ -1,5 +1,6 @@
-"""Try a model with a board's floats, at rows like those that it will be asked about.
+"""Try a model with a board's floats, to see whether rounding would change its scores.
 
+There is no data at hand, so the model is tried at probes: some of its own vectors, and rows between them.
 The trial does a module's operations in a module's order, and rounds each result as a board does. It
 does each for all the lines of a matrix at once, since Python can round a whole list quickly.
 """
@@ -21,34 +22,33 @@ import smo
 from ..core import Fitted, moments
 from .formula import Formula, Line, Matrix
 
-# The significant bits of a float.
-CIRCUITPYTHON_BITS = 22  # It keeps a float in 30 bits.
-SINGLE_BITS = 24  # MicroPython's, on most boards
-DOUBLE_BITS = 53
+CIRCUITPYTHON_BITS = 22  # CircuitPython stores a float in 30 bits, of which this many are significant.
+SINGLE_BITS = 24  # MicroPython's floats have this many significant bits on most boards.
+DOUBLE_BITS = 53  # A computer's floats have this many.
 
-# The share of a score's usual size that rounding may take: the fit's default tol, and twice that for each bit less.
+# Rounding may move a score by this share of its usual size: a fit's default tol, doubled for each bit that is lost.
 TOLERANCES = {CIRCUITPYTHON_BITS: 4e-3, SINGLE_BITS: 1e-3}
 
-SAMPLE = 12  # vectors, each of which gives two probes. Rounding is alike at most rows.
-BETWEEN = 0.382  # A probe lies this far towards the next vector. Not a half, which would keep whole numbers exact.
-REACH = 1.0  # Where the rows' spread is unknown, a column is taken to vary by no more than one of its own units.
-BULK = 2 / 3  # This share of normal values spans two standard deviations.
-MOST_STEPS = 2_000_000  # They take about half a second, so a large model is tried at fewer probes,
-FEWEST_PROBES = 4  # but at no fewer than these.
-LIST_STEPS = 15  # Rounding a list takes as long as this many steps, however short it is.
+SAMPLE = 12  # The probes come from this many vectors. Few will do, since rounding errors are alike at most rows.
+BETWEEN = 0.382  # A probe lies this far towards the next vector. Half way between whole numbers, nothing would round.
+REACH = 1.0  # Where the rows' spread is unknown, we assume that each column stays within this distance of its centre.
+BULK = 2 / 3  # About this share of a normal distribution lies within one standard deviation of its mean.
+MOST_STEPS = 2_000_000  # So many operations take under a second. A large model gets fewer probes, to stay within them.
+FEWEST_PROBES = 4  # However large a model is, it gets this many probes.
+LIST_STEPS = 15  # Each call to round a list costs as much as this many operations, beside the work on its items.
 
 Floats = Sequence[float]
 
 
-class Trial:
+class FloatTrial:
     """Compares a model's scores under short floats with those that smo gives."""
 
     def __init__(self, fitted: Fitted, formula: Formula) -> None:
         self.formula = formula
         self.labels = [label for label in fitted.classes if isinstance(label, float)]
         rows = probes(fitted)
-        self.rows = rows[: max(MOST_STEPS // steps_in(formula, rows), FEWEST_PROBES)]
-        self.exact = list(zip(*[exact_scores(fitted, row) for row in rows]))  # by machine, as are the sizes
+        self.rows = rows[: max(MOST_STEPS // steps_in(formula), FEWEST_PROBES)]
+        self.exact = list(zip(*[exact_scores(fitted, row) for row in rows]))  # It has a tuple for each machine.
         self.sizes = [sizes(fitted, line, scores) for line, scores in zip(formula.machines.lines, self.exact)]
 
     def error(self, bits: int) -> float | None:
@@ -66,16 +66,12 @@ class Trial:
         return largest
 
 
-def steps_in(formula: Formula, rows: list[Floats]) -> int:
-    """Estimate the work of scoring one of the rows with short floats."""
+def steps_in(formula: Formula) -> int:
+    """Estimate how many operations it takes Board to score one row."""
     steps = len(formula.shift)
     for matrix in formula.vectors, formula.machines:
         longest = max([len(line.values) for line in matrix.lines], default=0)
         steps += longest * (len(matrix.lines) + LIST_STEPS)
-    if formula.kernel == "poly":
-        steps += formula.degree * (len(formula.vectors.lines) + LIST_STEPS)
-    if formula.kernel == "rbf":  # A distance goes over the row's values as well as the vector's.
-        steps += max(len(row) - row.count(0) for row in rows) * len(formula.vectors.lines)
     return steps
 
 
@@ -88,13 +84,13 @@ def probes(fitted: Fitted) -> list[Floats]:
     vectors = [dense(vector, fitted.schema.width) for vector in fitted.vectors[::stride]]
     centre = fitted.scaling.shift
     if has_only_weights(fitted) and not isinstance(fitted.settings, smo.SVC):
-        # One outlier may have put its vector any distance away, and there is no margin to go by.
+        # Its vector lies as far out as the support vectors did on average, which one outlier can make any distance.
         vectors = [list(map(drawn_in, centre, vector)) for vector in vectors]
     if len(vectors) < 2:
         vectors.append(centre)
 
-    vectors.sort(key=partial(math.dist, centre), reverse=True)  # At the end of the line, an outlier has one neighbour.
-
+    # With the farthest first, an outlier has only one neighbour, and so drags only one other probe out with it.
+    vectors.sort(key=partial(math.dist, centre), reverse=True)
     rows = vectors[:1]
     for before, vector in zip(vectors, vectors[1:]):
         rows += [[a + BETWEEN * (b - a) for a, b in zip(before, vector)], vector]
@@ -102,7 +98,7 @@ def probes(fitted: Fitted) -> list[Floats]:
 
 
 def has_only_weights(fitted: Fitted) -> bool:
-    """Say whether a model is linear, and shrunk or from LIBLINEAR. Its vectors are then not like rows."""
+    """Say whether a model's vectors are weights and not rows, as in a linear one that is shrunk or from LIBLINEAR."""
     return fitted.kernel.kind == "linear" and fitted.support is None
 
 
@@ -125,19 +121,19 @@ def exact_scores(fitted: Fitted, row: Floats) -> list[float]:
 
 
 def sizes(fitted: Fitted, machine: Line, scores: Floats) -> list[float]:
-    """Return what to measure the error in each of one machine's scores against."""
+    """Return the usual size of each of a machine's scores. Its rounding error may be a small share of that."""
     if not isinstance(fitted.settings, smo.SVC):
         usual = spread(scores) or abs(scores[0])
         middle = median(scores)
-        return [max(usual, abs(score - middle)) for score in scores]  # An outlier's own score can spare more.
+        return [max(usual, abs(score - middle)) for score in scores]  # An outlier's score may be further off.
     _, deviation = moments(scores)
     margin = 1.0 if has_only_weights(fitted) else min(deviation or abs(scores[0]), 1.0)
-    # A score beyond the margin can spare more, unless it is there only because of a large bias.
+    # A score far beyond the margin may be further off without changing the label, unless it is mostly bias.
     return [max(margin, min(abs(score), abs(score - machine.constant))) for score in scores]
 
 
 def spread(scores: Floats) -> float:
-    """Return the scores' standard deviation or, if outliers inflate that, the narrowest range that holds the bulk."""
+    """Return the scores' standard deviation or, if outliers inflate that, the narrowest range with BULK of them."""
     _, deviation = moments(scores)
     ordered = sorted(scores)
     count = round(BULK * len(ordered))
