@@ -2,7 +2,8 @@
 
     python3 examples/run_tests.py [--oracles] [pytest's arguments]
 
---oracles also installs scikit-learn, pandas and LIBSVM, for the tests that compare with them.
+--oracles also installs scikit-learn, LIBSVM and the other libraries that some tests compare with.
+The tests are spread over the machine's cores. Add -n 0 to run them in one process, as a debugger needs.
 """
 
 from __future__ import annotations
@@ -14,6 +15,8 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# Beyond eight processes, the slowest test decides the time.
+ON_ALL_CORES = ["-n", "auto", "--maxprocesses", "8", "--dist", "worksteal"]
 
 
 def main() -> int:
@@ -22,7 +25,7 @@ def main() -> int:
         venv.create(ROOT / ".venv", with_pip=True)
     extras = ".[test,oracles]" if "--oracles" in sys.argv else ".[test]"
     install = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", extras]
-    test = [str(python), "-m", "pytest", *(word for word in sys.argv[1:] if word != "--oracles")]
+    test = [str(python), "-m", "pytest", *ON_ALL_CORES, *(word for word in sys.argv[1:] if word != "--oracles")]
     return subprocess.call(install, cwd=ROOT) or subprocess.call(test, cwd=ROOT)
 
 

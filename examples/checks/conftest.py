@@ -1,11 +1,28 @@
-"""Fixtures that several test files share."""
+"""Fixtures that several test files share, and the summary of skipped tests."""
 
 import csv
+import re
+from collections import Counter
 
 import pytest
 from smo_tools import cli
 
 pytest.register_assert_rewrite("checks.support")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """End with one line for each reason to skip. pytest's own -rs has one for each place."""
+    reasons = Counter()
+    for report in terminalreporter.stats.get("skipped", []):
+        _, _, message = report.longrepr
+        package = re.search(r"No module named '(\w+)", message)
+        if package:
+            message = f"{package[1]} is not installed; --oracles adds it"
+        reasons[message.replace("Skipped: ", "")] += 1
+    if reasons:
+        terminalreporter.section("reasons to skip")
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"{count:4}  {reason}")
 
 
 @pytest.fixture

@@ -209,64 +209,57 @@ def test_the_copied_file_works_alone_in_a_package_under_another_name_and_from_a_
         assert output_of(sys.executable, "-S", "-E", "-c", start + JOB, cwd=tmp_path) == "['a', 'b']\n"
 
 
-def assert_typed(folder, *options):
-    """A correct script passes mypy --strict, and each misuse of a result fails it."""
-    pytest.importorskip("mypy")
-    right = """import smo
+TYPED = """import smo
 model = smo.SVC(C=2, class_weight={"a": 2}).fit([[0.0], [1.0]], ["a", "b"])
 chance: float = model.predict_proba([[0.5]])[0][1]
 values: list[float] = smo.tune(smo.SVR(), [{"a": 1}], [1.5], grid={"C": [1, 2]}).predict([{"a": 2}])
 count: int = len(smo.load("model.json").predict([[0.5]])) + model.n_iter_
+model.score([[0]], ["a"]).upper()  # wrong
+smo.SVR().predict([[0]])[0] + "a"  # wrong
+model.predict([[0]]).shape  # wrong
 """
-    wrong = ["model.score([[0]], ['a']).upper()", "smo.SVR().predict([[0]])[0] + 'a'", "model.predict([[0]]).shape"]
-    (folder / "right.py").write_text(right)
-    (folder / "wrong.py").write_text(right + "\n".join(wrong))
-    command = [sys.executable, "-m", "mypy", "--strict", *options]
-    output_of(*command, "right.py", cwd=folder)
-    errors = subprocess.run([*command, "wrong.py"], cwd=folder, capture_output=True, text=True).stdout
-    assert [line.split(":")[1] for line in errors.splitlines() if ": error:" in line] == ["6", "7", "8"]
+TYPED_TOOLS = """from smo_tools import convert, export, novelty, nu, shrink, tables
+model = shrink.shrink(nu.NuSVC(nu=0.2).fit([[0.0], [1.0]], [0, 1]), 1)
+source: str = export.export(tables.load("model.json").model)
+flags: list[int] = novelty.calibrated(smo.OneClassSVM(), [[0.0]]).predict([[1.0]])
+count = convert.from_libsvm("").n_features_in_
+count = export.export(model)  # wrong
+"""
+
+
+def assert_typed(folder, script, *options):
+    """mypy --strict objects to the script's lines that are marked as wrong, and to nothing else."""
+    pytest.importorskip("mypy")
+    (folder / "script.py").write_text(script)
+    command = [sys.executable, "-m", "mypy", "--strict", *options, "script.py"]
+    errors = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+    wrong = [f"script.py:{k}" for k, line in enumerate(script.splitlines(), 1) if line.endswith("# wrong")]
+    assert re.findall(r"^(.*): error:", errors, re.MULTILINE) == wrong, errors
 
 
 def test_the_copied_file_is_typed(tmp_path):
     shutil.copy(ROOT / "smo.py", tmp_path)
-    assert_typed(tmp_path)
+    assert_typed(tmp_path, TYPED)
 
 
-@pytest.fixture(scope="module")
-def packages(tmp_path_factory):
+def built(kind, folder):
     pytest.importorskip("build")
-    folder = tmp_path_factory.mktemp("dist")
-    output_of(sys.executable, "-m", "build", "--outdir", folder, ROOT)
-    return folder
+    output_of(sys.executable, "-m", "build", f"--{kind}", "--outdir", folder, ROOT)
+    return next(folder.iterdir())
 
 
-@pytest.mark.parametrize("source", ["*.whl", "*.tar.gz", "git"])
-def test_an_installed_copy_does_the_job_and_is_typed(source, packages, tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
+def test_an_installed_copy_does_the_job_and_is_typed(source, tmp_path):
     if source == "git" and not ((ROOT / ".git").exists() and shutil.which("git")):
         pytest.skip("this is not a git checkout")
+    package = f"git+{ROOT.as_uri()}" if source == "git" else built(source, tmp_path / "dist")
     python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    output_of(sys.executable, "-m", "venv", tmp_path / "env")
-    output_of(
-        python, "-m", "pip", "install", f"git+{ROOT.as_uri()}" if source == "git" else next(packages.glob(source))
-    )
+    output_of(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")  # A pip of its own takes seconds.
+    output_of(sys.executable, "-m", "pip", "--python", python, "install", package)
     assert output_of(python, "-I", "-c", "import smo" + JOB, cwd=tmp_path) == "['a', 'b']\n"
-    assert_typed(tmp_path, "--python-executable", python)
     assert_makes_a_module(tmp_path, python.with_name("smo"))
     assert "train" in output_of(python, "-I", "-m", "smo_tools", "--help", cwd=tmp_path)
-    (tmp_path / "tools.py").write_text(TOOLS)
-    command = [sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "tools.py"]
-    errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert [line.split(":")[1] for line in errors.splitlines() if ": error:" in line] == ["7"]
-
-
-TOOLS = """import smo
-from smo_tools import convert, export, novelty, nu, shrink, tables
-model: smo.SVC = shrink.shrink(nu.NuSVC(nu=0.2).fit([[0.0], [1.0]], [0, 1]), 1)
-source: str = export.export(tables.load("model.json").model)
-flags: list[int] = novelty.calibrated(smo.OneClassSVM(), [[0.0]]).predict([[1.0]])
-count: int = convert.from_libsvm("").n_features_in_
-wrong: int = export.export(model)
-"""
+    assert_typed(tmp_path, TYPED + TYPED_TOOLS, "--python-executable", python)
 
 
 def assert_makes_a_module(folder, *command):
@@ -283,7 +276,7 @@ def assert_makes_a_module(folder, *command):
 @pytest.mark.parametrize("python", [sys.executable, "python3.8"], ids=["host", "3.8"])
 def test_a_clone_does_the_same_with_nothing_installed(python, tmp_path):
     if not works(python, "-c", "pass", cwd=tmp_path):
-        pytest.skip(f"{python} is not installed")
+        pytest.skip(f"{python} is not on PATH")
     assert_makes_a_module(tmp_path, python, "-S", "-E", ROOT / "examples/cli.py")
     output_of(python, "-S", "-E", ROOT / "examples/nu_machines.py")
 
@@ -303,6 +296,21 @@ def test_the_tools_say_so_if_smo_has_another_version(tmp_path):
     code = f"import sys; sys.path.append({str(ROOT / 'examples')!r}); import smo_tools.shrink"
     done = subprocess.run([sys.executable, "-S", "-E", "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert f"made for smo.py {smo.__version__}, but" in done.stderr and "has the version 0.9" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("tool", "needed"),
+    [
+        ("shrink", ""),
+        ("convert", "libsvm_model libsvm_data cells problems"),  # They read LIBSVM's models.
+        ("export", "plan encoders cells amounts dates words problems"),  # They say what a table's cells mean.
+    ],
+)
+def test_a_tool_loads_no_reader_of_tables_and_none_of_their_training(tool, needed):
+    code = f"import sys; sys.path.append('..'); import smo_tools.{tool}; print(*sys.modules)"
+    loaded = output_of(sys.executable, "-S", "-E", "-c", code, cwd=EXAMPLES)
+    assert f"smo_tools.{tool}" in loaded.split()
+    assert set(re.findall(r"smo_tools\.(?:readers|tables|cli)\.(\w+)", loaded)) <= set(needed.split())
 
 
 def test_only_core_takes_private_names_from_smo_and_no_tool_edits_the_path():
