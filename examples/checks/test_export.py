@@ -122,6 +122,15 @@ def test_a_score_of_exactly_zero_goes_the_way_that_it_does_in_the_model(classes)
     assert flat(module.decision_function([[0]])) == pytest.approx(flat(model.decision_function([[0]])), abs=1e-6)
 
 
+def test_a_tie_in_both_votes_and_scores_goes_to_the_first_class():
+    saved = document(smo.SVC().fit([[0], [1], [2]], ["a", "b", "c"]))
+    for machine, bias in zip(saved["machines"], [1, -1, 1]):  # b beats a, a beats c, and c beats b.
+        machine["bias"] = bias
+    model = smo.loads(json.dumps(saved))
+    assert exported(model).decision_function([[99]]) == [[1, 1, 1]]
+    assert exported(model).predict([[99]]) == model.predict([[99]]) == ["a"]
+
+
 def test_the_source_begins_with_the_header_and_a_linear_models_does_not_grow_with_its_vectors():
     few, many = (export(smo.SVC(kernel="linear").fit(*blobs(count))) for count in (10, 300))
     assert few.startswith(HEADER) and len(few) == pytest.approx(len(many), abs=100)

@@ -90,7 +90,7 @@ def _probabilities(work):
 COUPLED_PROBABILITIES = """
 def _solve(equations, x):
     # This is Gaussian elimination. The matrix is symmetric and positive definite, so
-    # only its upper triangle is kept up, and no equations need to be swapped.
+    # only its upper triangle is updated, and no equations need to be swapped.
     count = len(x)
     for k in range(count):
         pivot = equations[k]
