@@ -157,9 +157,9 @@ def test_an_empty_text_cell_is_a_category_and_incomplete_rows_can_be_dropped(run
     ("rows", "options", "message"),
     [
         (changed(7, 3, "heavy"), ["--drop-missing"], r"line 7, column 3 \(weight\): 'heavy' is not a number"),
-        (changed(7, 1, "1,5"), [], "line 7, column 1.*'1,5' is not a number written like"),
+        (changed(7, 1, "1,5"), [], "line 7, column 1.*'1,5' is not written like the column's other"),
         (changed(2, 3, "heavy")[1:], [], "line 1.*'heavy' in column 3.*--header"),
-        (changed(7, 1, "1.5 cm"), [], "line 7, column 1.*cm' is not a number written like"),
+        (changed(7, 1, "1.5 cm"), [], "line 7, column 1.*cm' is not a number"),
         (TABLE[:1] + [["-", *row[1:]] for row in TABLE[1:]] + TABLE[1:5], [], "line 2, column 1.*'-' is not a number"),
         ([["price;y"], ["950;a"], ["1.200;b"]], [], "line 3, column 1.*thousands"),
         ([TABLE[0][:3]] + TABLE[1:], [], "line 1: a title, or a header of 3 names"),
@@ -198,7 +198,7 @@ def test_all_problems_come_at_once_with_the_command_that_mends_them(run):
     rows = [["-day $(x) 'y'", "price", "age", "rooms", "score"]]
     rows += [[7 * i, f"${i * i % 31}.50", "-" if i == 3 else i % 9, ["1", "2", "3+"][i % 3], i % 15] for i in range(30)]
     err = run("train", write(rows, "my data"), "m", status=1)[1]
-    assert err.count("error: ") == 4
+    assert err.count("error: ") == 3
     err = run(*mended(err))[1]
     assert "Columns: price, age, rooms (text)." in err and "Trained SVR" in err
 
@@ -217,7 +217,7 @@ def test_the_first_column_is_offered_when_the_last_cannot_be_the_target(run):
 
 @pytest.mark.parametrize(
     ("encoding", "hot"),
-    [("cp1252", "é"), ("cp1251", "лето"), ("gbk", "夏天"), ("shift_jis", "な"), ("utf-16", "é")],
+    [("cp1252", "é"), ("cp1251", "лето"), ("gb18030", "好吃😀"), ("shift_jis", "な"), ("utf-16", "é")],
 )
 def test_another_encoding_is_never_guessed_and_is_read_when_it_is_named(run, encoding, hot):
     Path("data").write_bytes(f"t,kind\r\n1,{hot}\r\n2,{hot}\r\n8,cold\r\n9,cold\r\n".encode(encoding))

@@ -26,6 +26,8 @@ from checks.support import (
     on_board,
 )
 
+pytestmark = pytest.mark.filterwarnings("ignore:Column .* is not as in training")  # The records are odd on purpose.
+
 CITIES = ["Straße", "Évry", "Москва", "New  York", "東京", "St. Louis."]
 CODES = ["1", "2.5", "-3", "0", "123456789"]
 RECORD = {"size": 1.5, "city": "Évry", "code": "1", "member": "yes"}

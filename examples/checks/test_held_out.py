@@ -4,6 +4,7 @@ import csv
 import math
 import random
 import re
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -72,7 +73,7 @@ def test_subjects_without_a_column_are_held_out_as_stretches_unless_shuffled(tra
 
 @pytest.mark.parametrize("options", [{"ignore": "patient"}, {"group": "patient"}])
 def test_tuning_uses_the_same_folds(options):
-    records = [dict(zip(["patient", *MEASUREMENTS], row)) for row in patients()[::2]]
+    records = [dict(zip(["patient", *MEASUREMENTS], row)) for row in patients()[::4]]
     model = tables.fit(records, tune=True, **options)
     assert model.model.cv_results_[0][1] < 0.8
     assert score(model.notes[-1]) == approx(100 * model.model.cv_results_[0][1], abs=1)
@@ -114,6 +115,20 @@ def test_a_time_that_gives_the_class_away_is_asked_about(run, train):
     rows = [["time", "x", "kind"]] + [[i / 10, r.random(), "ab"[i >= 50]] for i in range(100)]
     err = train(rows, "--folds", 5, status=1)
     assert "(time): its numbers run in order" in err and score(run(*mended(err))[1]) < 65
+
+
+@pytest.mark.parametrize("options", [[], ["--ignore", "date"]])
+def test_days_in_order_are_held_out_as_stretches_though_a_column_is_sorted_too(train, options):
+    r = random.Random(0)
+    rows = [[f"{date(2011, 11, 1) + timedelta(k):%m/%d/%Y}", int(k > 60), r.random(), r.random()] for k in range(120)]
+    assert "stretches of the file" in train([["date", "yr", "temp", "sales"], *rows], "--folds", 2, *options)
+    assert "sorted by yr" in train([["yr", "temp", "sales"], *(row[1:] for row in rows)], "--folds", 2)
+
+
+def test_subjects_stay_with_their_rows_when_some_rows_are_skipped():
+    records = [dict(zip(["patient", *MEASUREMENTS], row)) for row in patients()[::5]]
+    records.insert(0, {**records[-1], "kind": None})
+    assert score(tables.fit(records, group="patient", folds=5, C=10).notes[-1]) < 70
 
 
 def sorted_files():

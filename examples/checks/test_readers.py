@@ -144,7 +144,7 @@ def test_words_do_not_depend_on_case_or_punctuation(seed):
     ],
 )
 def test_amounts_are_told_from_codes_that_start_with_a_digit(column, numeric):
-    assert amounts.Amounts(cells.present(column)).fit() == numeric
+    assert amounts.Amounts(cells.present(column)).is_meant() == numeric
 
 
 def test_spaces_and_then_one_tab_both_separate():
@@ -157,7 +157,7 @@ def test_spaces_and_then_one_tab_both_separate():
 
 @pytest.mark.parametrize("separator", ", \t")
 def test_times_of_day_are_a_table(tmp_path, separator):
-    row = ["10:15"] * 30 + ["on time"]
+    row = ["10:15"] * 30 + ["late"]
     (tmp_path / "data").write_text(saved([row] * 3, delimiter=separator))
     assert datafile.read(str(tmp_path / "data")).rows == [row] * 3
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 from smo_tools import core, tables
-from smo_tools.readers.problems import Problems
+from smo_tools.readers.problems import Questions
 from smo_tools.readers.words import words
 from smo_tools.tables import scores
 
@@ -77,6 +77,14 @@ def test_a_regression_on_text_and_numbers_takes_and_gives_the_tables_own_units(k
     assert model.rows(records)[0]["x0"] == records[0]["x0"]
 
 
+def test_a_model_of_text_and_numbers_scores_its_rows_as_the_fit_did():
+    """Most rows share one number, which smo then takes off the scaled column as an offset."""
+    records = [{**record, "level": 900 if i % 9 else 100} for i, record in enumerate(reviews(5, 1, "number")[:60])]
+    model = tables.fit(records, "y", C=1000, tol=1e-6)
+    margins = [abs(own) for own in model.model.decision_function(model.model.support_vectors_)]
+    assert margins == approx([1] * len(margins), abs=1e-3)
+
+
 def test_the_support_vectors_of_text_and_numbers_keep_their_zeros():
     records = [{**record, "flag": i % 2, "level": i % 5} for i, record in enumerate(reviews(5, 1, "text"))]
     model = tables.fit(records, "y")
@@ -90,13 +98,13 @@ def test_a_word_keeps_its_combining_marks():
 
 def test_numbers_that_are_mostly_unknown_are_not_taken_for_categories():
     records = with_column("income", ["unknown" if i % 3 else i * 1.5 for i in range(60)])
-    with pytest.raises(Problems) as caught:
+    with pytest.raises(Questions) as caught:
         tables.fit(records, "Churn")
     assert "missing='unknown'" in repr(caught.value)
 
 
 def test_row_numbers_with_a_repeat_are_asked_about():
-    with pytest.raises(Problems, match="run in order"):
+    with pytest.raises(Questions, match="run in order"):
         tables.fit(with_column("No", [1, *range(1, 60)]), "Churn")
 
 
@@ -211,7 +219,7 @@ def test_decimal_commas_in_training_settle_a_doubtful_one_at_prediction():
 
 
 def test_many_class_codes_are_not_taken_for_amounts():
-    with pytest.raises(Problems, match="add task='regress' or task='classify'"):
+    with pytest.raises(Questions, match="add task='regress' or task='classify'"):
         tables.fit([{"size": code / 7, "code": code} for code in range(150)])
 
 
@@ -250,7 +258,7 @@ def test_a_plain_id_is_left_out_unless_it_is_kept(name, values):
 )
 def test_a_possible_id_is_asked_about(name, values):
     records = with_column(name, values)
-    with pytest.raises(Problems, match=f"ignore='{name}' or keep='{name}'"):
+    with pytest.raises(Questions, match=f"ignore='{name}' or keep='{name}'"):
         tables.fit(records)
     assert name in features(tables.fit(records, keep=name))
 
@@ -267,6 +275,7 @@ def test_the_x_of_a_curve_is_not_taken_for_row_numbers():
     assert features(tables.fit([{"x": x, "y": x * x / 8} for x in range(20)])) == ["x"]
 
 
+@pytest.mark.filterwarnings("ignore:Column .* is not as in training")
 def test_a_new_category_is_at_least_as_novel_as_a_known_one():
     rng = random.Random(0)
     protocols = ["tcp", "udp", "icmp", "ssh", "ftp"]

@@ -10,15 +10,18 @@ from __future__ import annotations
 
 import io
 import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import redirect_stderr
 from importlib import import_module
 
-from ..readers.problems import Problems
+from ..readers.problems import Question, Questions
 from . import arguments
-from .terminal import explained, note, silence
+from .terminal import explained, mending_words, note, silence
 
 # Each command's module is imported only when it runs, so that the others start sooner.
 MODULES = {"train": "train", "predict": "predict", "convert": "models", "shrink": "models", "export": "models"}
-INTERRUPTED = 130  # the status that shells give a program that Ctrl-C has ended
+INTERRUPTED = 130  # Shells give this status to a program that Ctrl-C has ended.
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -28,19 +31,39 @@ def main(argv: list[str] | None = None) -> int:
     args = arguments.parser(__doc__).parse_args(argv)
     try:
         module = import_module(f".{MODULES[args.command]}", __name__)
-        getattr(module, f"run_{args.command}")(args)
+        try:
+            getattr(module, f"run_{args.command}")(args)
+        except Questions as error:
+            questions = error.args
+        else:
+            return 0
+        note(explained(with_later_questions(list(questions), argv, module.read), argv))
     except BrokenPipeError:  # The reader of the results, such as head, has had enough.
         silence(sys.stdout)
+        return 0
     except OSError as error:
         note(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
-        return 1
-    except Problems as error:
-        note(explained(error.args, argv))
-        return 1
     except ValueError as error:
         note(f"error: {error}".replace("scale=True", "--scale"))
-        return 1
+    except MemoryError:
+        note("error: there is not enough memory; try fewer rows, or in train a smaller --cache-size or --jobs")
     except KeyboardInterrupt:
         note("\ninterrupted")
         return INTERRUPTED
-    return 0
+    return 1
+
+
+def with_later_questions(
+    latest: list[Question], argv: list[str], read: Callable[[Namespace], object]
+) -> list[Question]:
+    """Read the file again with the offered mends, and add the questions that follow, so that one command does all."""
+    answered: list[Question] = []
+    while mending_words(answered + latest) != mending_words(answered):
+        answered += [question for question in latest if question.offered]
+        try:
+            with redirect_stderr(io.StringIO()):
+                read(arguments.parser(None).parse_args(argv + mending_words(answered)))
+            latest = []
+        except ValueError as error:
+            latest = list(error.args) if isinstance(error, Questions) else [Question(str(error))]
+    return answered + latest

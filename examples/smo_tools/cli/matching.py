@@ -11,9 +11,9 @@ from ..readers.amounts import amount, is_word
 from ..readers.delimited import Grid
 from ..readers.header import has_header
 from ..readers.libsvm_data import SparseData
-from ..readers.problems import Option, Problem, Problems, listing
+from ..readers.problems import Option, Question, Questions, listing
 from ..readers.sheet import Sheet
-from ..tables.encoders import Numbers
+from ..tables.encoders import Categories, Numbers
 from ..tables.options import Note
 from ..tables.plan import Plan
 
@@ -24,7 +24,11 @@ def header_for(plan: Plan, grid: Grid, header: bool | None) -> bool:
     """Say whether a table has a header, unless the user has."""
     if header is not None:
         return header
-    return names_columns(grid.rows[0], plan) if plan.header else len(grid.rows) > 1 and has_header(grid)
+    if plan.header:
+        return names_columns(grid.rows[0], plan)
+    categories = {value for each in plan.encoders if isinstance(each, Categories) for value in each.as_seen if value}
+    is_data = len(grid.rows) == 1 or any(map(is_word, categories & set(grid.rows[0])))
+    return not is_data and has_header(grid, likelier=False)
 
 
 def under_plans_names(plan: Plan, sheet: Sheet, header: bool, note: Note) -> Sheet:
@@ -81,7 +85,7 @@ def refuse_shifted(path: str, indexes: set[int], width: int) -> None:
     """A model with the names 0, 1, ... may have come from a matrix, even if it does not say so."""
     if 0 not in indexes and max(indexes, default=0) == width:
         text = f"{path} seems to count its {width} columns from 1, and the model counts them from 0"
-        raise Problems(Problem(text, Option("first_index", "1")))
+        raise Questions(Question(text, Option("first_index", "1")))
 
 
 def by_index(model: Model, data: SparseData, new: set[int], note: Note) -> list[Any]:
@@ -114,4 +118,4 @@ def plain_first_index(path: str, indexes: set[int], width: int) -> int:
     if width in indexes:
         return 1
     text = f"{path} has neither the index 0 nor {width}, so the model's first column could be its 1 or its 0"
-    raise Problems(Problem(text, Option("first_index", "1"), Option("first_index", "0")))
+    raise Questions(Question(text, Option("first_index", "1"), Option("first_index", "0")))

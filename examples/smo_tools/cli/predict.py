@@ -10,27 +10,26 @@ import smo
 
 from .. import convert
 from ..core import Model
-from ..readers.delimited import Grid
 from ..readers.libsvm_data import SparseData
 from ..readers.problems import counted, listing
 from ..tables import scores
-from ..tables.model import Asked, TableModel
+from ..tables.model import Batch, TableModel
 from ..tables.options import FOR_PREDICTION, Options
 from ..tables.plan import plan_in
-from . import files, matching, output
+from . import data, files, matching, output
 from .terminal import note
 
-OPTIONS = [*FOR_PREDICTION, "drop_missing"]  # the arguments that train has too
+OPTIONS = [*FOR_PREDICTION, "drop_missing"]  # These arguments are Options, as in train.
 
 
 def run_predict(args: Namespace) -> None:
     if args.output:
         files.check_destination(args.output, output.PREDICTION, "an earlier output", args.data, args.model)
-    model = files.open_model(args.model, args.range)
-    if args.probability and not getattr(model, "probability", False):
-        model = convert.with_probabilities(model)
-    asked, lines, source = read_asked(model, args)
-    X = list(asked.rows.values())
+    model, batch, source = read(args)
+    for text in batch.notes + [f"warning: {text}" for text in batch.warnings]:
+        note(text)
+    X = list(batch.rows.values())
+    lines = source.lines
 
     headings = [output.PREDICTION]
     if isinstance(model, smo.SVC) and (args.probability or (args.output and model.probability)):
@@ -39,9 +38,9 @@ def run_predict(args: Namespace) -> None:
         predicted = best_classes(model, chances)
         results = [[str(label), *(f"{p:.6f}" for p in row)] for label, row in zip(predicted, chances)]
     else:
-        predicted = plain_predictions(model, X, [lines[row] for row in asked.rows])
+        predicted = plain_predictions(model, X, [lines[row] for row in batch.rows])
         results = [[f"{value:.10g}" if isinstance(model, smo.SVR) else str(value)] for value in predicted]
-    by_row = dict(zip(asked.rows, results))
+    by_row = dict(zip(batch.rows, results))
     results = [by_row.get(row, [""] * len(headings)) for row in range(len(lines))]
 
     if args.output:
@@ -51,7 +50,7 @@ def run_predict(args: Namespace) -> None:
         show(model, headings, results)
     if len(X) < len(lines):
         note(f"Left {counted(len(lines) - len(X), 'line')} empty, for incomplete rows.")
-    for line in scores.against_cells(model, asked.answers, predicted):
+    for line in scores.against_cells(model, batch.answers, predicted):
         note(line)
 
 
@@ -62,24 +61,27 @@ def show(model: Model, headings: list[str], results: list[list[str]]) -> None:
     sys.stdout.flush()
 
 
-def read_asked(model: Model, args: Namespace) -> tuple[Asked, list[int], output.Source]:
-    """Read the data file in the way that the training data was read. Also return each row's line, and its cells."""
-    table = TableModel(model) if plan_in(model) else None
-    data = files.read_data(args, table.plan.lone_text() if table else None, originals=bool(args.output))
-    if isinstance(data, SparseData):
-        rows = matching.rows_for(model, data, args.first_index, note)
-        source = output.Source(["line", "label"], [[str(line), label] for line, label in zip(data.lines, data.labels)])
-        return Asked(dict(enumerate(rows)), data.labels), data.lines, source
-    table = table or TableModel(model)
-    header = matching.header_for(table.plan, data, args.header)
-    sheet = matching.under_plans_names(table.plan, files.sheet_of(data, header, args), header, note)
-    asked = table.asked(sheet, Options.of({name: getattr(args, name) for name in OPTIONS}), note)
+def read(args: Namespace) -> tuple[Model, Batch, output.Source]:
+    """Open the model, and read the data file as the training file was read. Every question about it is raised here."""
+    model = files.open_model(args.model, args.range)
+    if args.probability and not getattr(model, "probability", False):
+        model = convert.with_probabilities(model)
+    plan = plan_in(model)
+    encoding = model.metadata.get(data.ENCODING)
+    found = data.read(args, lone_text=plan and plan.lone_text(), trained_encoding=encoding, originals=bool(args.output))
+    if isinstance(found, SparseData):
+        rows = matching.rows_for(model, found, args.first_index, note)
+        cells = [[str(line), label] for line, label in zip(found.lines, found.labels)]
+        return model, Batch(dict(enumerate(rows)), found.labels), output.Source(["line", "label"], cells, found.lines)
+
+    table = TableModel(model)
+    header = output.take_off_results(found) or matching.header_for(table.plan, found, args.header)
+    sheet = matching.under_plans_names(table.plan, data.sheet_of(found, header, args), header, note)
+    batch = table.read_sheet(sheet, Options.of({name: getattr(args, name) for name in OPTIONS}))
     lines = sheet.lines or []
-    return asked, lines, source_of(data, data.rows[0] if header else sheet.names, lines)
-
-
-def source_of(grid: Grid, headings: list[str], lines: list[int]) -> output.Source:
-    return output.Source(headings, [grid.originals[line] for line in lines if grid.originals], grid.separator)
+    cells = [found.originals[line] for line in lines if args.output]
+    headings = found.originals.get(found.lines[0], []) if header else sheet.names
+    return model, batch, output.Source(headings, cells, lines, found.separator)
 
 
 def plain_predictions(model: Model, X: list[Any], lines: list[int]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Talk to the user: notes on standard error, and the command that mends a file's problems."""
+"""Talk to the user: notes on standard error, and the command that answers the questions about a file."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Sequence
 from typing import TextIO
 
-from ..readers.problems import Option, Problem
+from ..readers.problems import Option, Question
 
 WINDOWS = os.name == "nt"
 PLAIN_ON_WINDOWS = re.compile(r"[\w./\\:=+-]+")
@@ -26,15 +27,20 @@ def silence(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def explained(problems: tuple[Problem, ...], argv: list[str]) -> str:
-    """Return one message for all the problems, with the command that takes the first mend of each."""
-    lines = [f"error: {problem.describe(lambda option: quoted(words_of(option)))}" for problem in problems]
-    mends = [problem.mends[0] for problem in problems if problem.mends]
-    words = [word for option in dict.fromkeys(mends) for word in words_of(option)]
+def explained(questions: Sequence[Question], argv: list[str]) -> str:
+    """Return one message for all the questions, with the command that takes the offered mends."""
+    lines = [f"error: {question.describe(lambda option: quoted(words_of(option)))}" for question in questions]
+    words = mending_words(questions)
     if words and not (WINDOWS and any(map(EXPANDED_ON_WINDOWS.search, words))):
-        lines.append("This command mends that:" if len(mends) == len(problems) else "This command mends the rest:")
+        is_whole = all(question.offered for question in questions)
+        lines.append("This command mends that:" if is_whole else "This command mends the rest:")
         lines.append("  " + quoted([*program(), *argv, *words]))
     return "\n".join(lines)
+
+
+def mending_words(questions: Sequence[Question]) -> list[str]:
+    mends = dict.fromkeys(question.offered for question in questions)
+    return [word for option in mends if option for word in words_of(option)]
 
 
 def words_of(option: Option) -> list[str]:
@@ -53,7 +59,7 @@ def quoted(words: list[str]) -> str:
 def program() -> list[str]:
     """Return the words that started this program."""
     folder, script = os.path.split(sys.argv[0])
-    python = "python" if WINDOWS else "python3"
+    python = sys.executable  # Another Python on the path may lack the package.
     if script in ("smo", "smo.exe"):
         return ["smo" if folder in os.get_exec_path() else sys.argv[0]]
     if os.path.basename(folder) == "smo_tools":

@@ -4,76 +4,70 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 
-from ..core import Model
 from ..readers.delimited import Grid
 from ..readers.header import has_header
 from ..readers.libsvm_data import SparseData
-from ..readers.problems import Option, Problem, Problems
-from ..readers.sheet import Sheet, from_grid
-from ..tables import answers, reports, training
+from ..readers.problems import Option, Question, Questions
+from ..readers.sheet import Sheet
+from ..tables import answers, training
 from ..tables.column import Column
-from ..tables.examples import Examples
-from ..tables.model import train
+from ..tables.dataset import Dataset, Table
 from ..tables.options import LISTS, Options
-from ..tables.survey import Survey
-from . import files
+from ..tables.survey import Survey, skipped
+from . import data, files
 from .terminal import note
 from .workers import Workers, usual_jobs
 
-NO_OPTIONS = {"command", "data", "model", "jobs", *files.READING}  # The other arguments are Options.
+NO_OPTIONS = {"command", "data", "model", "jobs", *data.READING}  # The other arguments are Options.
 
 
 def run_train(args: Namespace) -> None:
     files.check_destination(args.model, files.MODEL_MARK, "an smo model", args.data)
-    options = Options.of({name: value for name, value in vars(args).items() if name not in NO_OPTIONS})
+    dataset, options = read(args)
     options.parameters["verbose"] = sys.stderr.isatty()
-    data = files.read_data(args)
     with Workers(args.jobs or usual_jobs()) as workers:
-        if isinstance(data, Grid):
-            sheet = files.sheet_of(data, settled_header(data, args.header, options), args)
-            model = train(sheet, options, note, workers.map)
-        else:
-            model = train_on_libsvm_data(data, options, workers.map)
+        model = training.train(dataset, options, note, workers.map)
+    if args.encoding != "utf-8":
+        model.metadata[data.ENCODING] = args.encoding
     model.save(args.model)
     note(f"Saved {args.model}.")
 
 
-def settled_header(grid: Grid, header: bool | None, options: Options) -> bool:
-    """Say whether there is a header. If that is in doubt, ask about it along with the table's other problems."""
-    try:
-        return has_header(grid) if header is None else header
-    except Problems as doubt:
-        problems = list(doubt.args)
-    try:
-        Survey(from_grid(grid, header=True).without(options.missing), options)
-    except Problems as others:
-        problems += others.args
-    raise Problems(*problems)
+def read(args: Namespace) -> tuple[Dataset, Options]:
+    """Read the data file. Every question about it is raised here."""
+    options = Options.of({name: value for name, value in vars(args).items() if name not in NO_OPTIONS})
+    found = data.read(args)
+    if not isinstance(found, Grid):
+        return from_libsvm_data(found, options), options
+    header = has_header(found) if args.header is None else args.header
+    return Table(Survey(data.sheet_of(found, header, args), options)), options
 
 
-def train_on_libsvm_data(data: SparseData, options: Options, spread: training.Map) -> Model:
+def from_libsvm_data(found: SparseData, options: Options) -> Dataset:
     for name in ["target", "group", "importance", *LISTS]:
         if getattr(options, name):
-            raise ValueError(f"{data.path} is LIBSVM data, which has no columns for --{name.replace('_', '-')}")
-    found = answers.for_novelty(len(data.rows)) if options.task == "novelty" else labels_of(data, options)
-    examples = Examples(found.task, list(found.values.values()), [data.rows[row] for row in found.values])
-    training.check(examples, options)
-    reports.skipped(len(data.rows) - len(examples.rows), "with no answer", note)
-    return training.train(examples, options, note, spread)
+            raise ValueError(f"{found.path} is LIBSVM data, which has no columns for --{name.replace('_', '-')}")
+    labels = answers.for_novelty(len(found.rows)) if options.task == "novelty" else labels_of(found, options)
+    rows = [found.rows[row] for row in labels.values]
+    notes = skipped(len(found.rows) - len(rows), "with no answer")
+    return Dataset(labels.task, list(labels.values.values()), rows, notes)
 
 
-def labels_of(data: SparseData, options: Options) -> answers.Answers:
-    """Read the labels as a table's answers. The format has no dress or marks to ask about, and no columns to name."""
-    column = Column(Sheet(data.path, [""], [[label] for label in data.labels], data.lines), 0)
-    found = answers.read(column, options.task, {"keep", "merge", *(["drop_missing"] if options.drop_missing else [])})
-    if found.problems:
-        raise Problems(*map(without_columns, found.problems))
-    return found
+def labels_of(found: SparseData, options: Options) -> answers.Answers:
+    """Read the labels as a table's answers. They have no marks for a gap or rival spellings to ask about."""
+    sheet = Sheet(found.path, [""], [[label] for label in found.labels], found.lines)
+    column = Column(sheet, 0, replace(options, keep=["1"], merge=["1"]))
+    labels = answers.read(column)
+    if column.questions:
+        raise Questions(*map(without_columns, column.questions))
+    return labels
 
 
-def without_columns(problem: Problem) -> Problem:
-    if any(mend.name == "task" for mend in problem.mends):
-        return problem
-    could_be_gap = problem.mends[0].name == "text" and not problem.by_hand
-    return Problem(problem.text, *([Option("drop_missing")] if could_be_gap else []), by_hand=problem.by_hand)
+def without_columns(question: Question) -> Question:
+    """Take out the mends that name a column, which LIBSVM data lacks. A label NA is skipped by --drop-missing."""
+    if any(mend.name == "task" for mend in question.mends):
+        return question
+    could_be_gap = question.mends[0].name == "text" and not question.by_hand
+    return Question(question.text, *([Option("drop_missing")] if could_be_gap else []), by_hand=question.by_hand)

@@ -1,7 +1,7 @@
 """Read numbers as people write them: 1200, US$1,200.50, R$ 512,30, (1,200), 7.49% or 45,000 kms.
 
-An amount is a number with marks around it, which we call its unit. One cell seldom says whether its comma is a
-decimal one, or whether its letters are a unit. So both are settled by the whole column.
+An amount is DIGITS, with one of the SIGNS, and with a unit before or after it. Any other spelling is no number.
+One cell seldom says whether its comma is a decimal one, or whether its letters are a unit, so the column settles both.
 """
 
 from __future__ import annotations
@@ -10,31 +10,39 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
-from .cells import FEW, is_gap, number
+from .cells import FEW, Readings, is_gap, number, plainly
 
-AMOUNT = re.compile(
+PARTS = re.compile(
     r"(?P<before>\D{0,8}?)"
     r"(?P<digits>((?<![^\W\d])[.,])?\d+([.,' ]\d+)*\.?([eE][-+]?\d+)?)"  # The point of Rs.500 belongs to Rs.
-    r"(?P<after>\D{0,14}((?<=[^\W\d])[23])?)"  # A unit may end in a power, as m2 does.
+    r"(?P<after>\D{0,14}((?<=[^\W\d])[23])?)"
 )
-WITH_POINT = re.compile(r"(\d+|[1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3})?(\.\d*)?([eE][-+]?\d+)?")  # India groups by twos.
+# These have a decimal point, and one separator between all their groups. India groups by twos above the thousands.
+DIGITS = re.compile(r"(\d+|[1-9]\d{0,2}(?P<group>[,' ])(\d{2,3}(?P=group))*\d{3})?(\.\d*)?([eE][-+]?\d+)?")
+SIGNS = {"#": 1, "+#": 1, "-#": -1, "#-": -1, "(#)": -1, "(-#)": -1}  # The # stands for the digits.
+SIGN_BEFORE = re.compile(r"[-+()]")
+SIGN_AFTER = re.compile(r"[()]|-(?![^\W\d])")  # The hyphen of 4-door and the plus of 10+ belong to the unit.
+UNIT_MARKS = " %‰٪./·'\"*#+~<>"  # Beside these, a unit may hold letters, currency signs and symbols such as °.
+POWER = re.compile(r"(?<=[^\W\d])[23²³]$")  # A unit may end in one, as m2 does.
+NO_CENTS = re.compile(r"(?<=\d)[.,]-")  # A price tag has 12.- for a whole price.
 THOUSANDS_POINT = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
-DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # 1,234 could be either
-CURRENCY_LETTERS = re.compile(r"[^\W\d]{1,3}[. ]+")  # CHF 5 and Rs.5, but not P017 or Room 12
-LOOKALIKES = str.maketrans("\u2212\u2019\u066b\u066c", "-'.,")  # a minus, an apostrophe, and the two Arabic separators
+DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # It leaves out 1,234, which may be 1234.
+CURRENCY_LETTERS = re.compile(r"[^\W\d]{1,3}[. ]+")  # It matches in CHF 5 and Rs.5, but not in P017 or Room 12.
+WORD_BEFORE = re.compile(r"\w+ |[^ -~]+")  # It matches in "up 3 days" and 築22年, but not in img12.png.
 SWAPPED = str.maketrans(",.", ".,")
-LONGEST = 60  # characters; more are a sentence
-NUMBERS_FOR_A_UNIT = 5  # Letters that follow fewer different numbers may belong to codes, such as 4G or 2Story.
+LONGEST = 60  # A cell of more characters is a sentence.
+NUMBERS_FOR_A_UNIT = 5  # Letters beside fewer different numbers may belong to codes, such as 4G or 2Story.
 MOST_GAP_MARKS = 3  # A few odd words among numbers are someone's marks for a gap. More are something else.
-SHORTEST_PLURAL = 4  # letters: "years" is a year, but "ms" is no metre
+SHORTEST_PLURAL = 4  # A unit of fewer letters keeps its s: "years" is a year, but "ms" is no metre.
 
 
 class Amount(NamedTuple):
-    unit: str
     with_point: float | None  # its value if the decimal mark is a point, or None if it cannot be
     with_comma: float | None
+    unit: str = ""
     is_code: bool = False  # whether it looks more like P017, #12 or <1
     is_glued: bool = False  # whether letters follow its digits at once, as in 5kg but also in 2Story
 
@@ -47,43 +55,54 @@ def amount(cell: str) -> Amount | None:
     value = number(cell)
     if value is not None:
         if "." not in cell:
-            return Amount("", value, value)
-        return Amount("", value, float(cell.replace(".", "")) if THOUSANDS_POINT.fullmatch(cell) else None)
+            return Amount(value, value)
+        return Amount(value, float(cell.replace(".", "")) if THOUSANDS_POINT.fullmatch(cell) else None)
     if len(cell) > LONGEST:
         return None
-    text = unicodedata.normalize("NFKC", cell).translate(LOOKALIKES)
-    if text.endswith("-") and has_currency_sign(text):  # Accountants write a dash for nothing.
-        text = text[:-1] + "0"
-    match = AMOUNT.fullmatch(text)
-    return match and dressed(match["before"], match["digits"], match["after"])
-
-
-def dressed(before: str, digits: str, after: str) -> Amount | None:
-    sign = 1
-    if "(" in before and ")" in after:
-        before = before.replace("(", "-")
-        after = after.replace(")", "")
-    if after.strip() == "-" and not digits.endswith("."):  # Ledgers write 12- for -12, but 12.- is a whole price.
-        before += "-"
-        after = ""
-    if "-" in before:
-        sign = -1
-    before = before.replace("-", "").replace("+", "").lstrip()
-    is_currency = has_currency_sign(before) or CURRENCY_LETTERS.fullmatch(before)
-    unit = (before + after).replace(" ", "").casefold().rstrip(".")
-    if len(unit) >= SHORTEST_PLURAL and unit.endswith("s"):
-        unit = unit[:-1]
+    text = plainly(cell)
+    if "-" in text and has_currency_sign(text) and not any(map(str.isdigit, text)):
+        text = text.replace("-", "0")  # Accountants write "$ -" for nothing.
+    match = PARTS.fullmatch(NO_CENTS.sub("", text))
+    marks = match and sign_and_unit(match["before"], match["after"])
+    if not (match and marks):
+        return None
+    sign, unit, could_be_code = marks
+    digits = match["digits"]
     with_point = signed(sign, digits)
     with_comma = signed(sign, digits.translate(SWAPPED))
     if with_point is None and with_comma is None:
         return None
-    is_code = bool(before) and not is_currency and digits.isdecimal()
-    return Amount(unit, with_point, with_comma, is_code, is_glued=after[:1].isalpha())
+    return Amount(with_point, with_comma, unit, could_be_code and digits.isdecimal(), match["after"][:1].isalpha())
+
+
+@lru_cache  # The cells of a column mostly have the same text around their digits.
+def sign_and_unit(before: str, after: str) -> tuple[int, str, bool] | None:
+    """Read the text around some digits. Also say whether it could make them a code, as the P of P017 does."""
+    sign = SIGNS.get("".join([*SIGN_BEFORE.findall(before), "#", *SIGN_AFTER.findall(after)]))
+    before = SIGN_BEFORE.sub("", before).lstrip()
+    after = SIGN_AFTER.sub("", after)
+    if sign is None or not all(map(suits_a_unit, before + POWER.sub("", after).replace("-", ""))):
+        return None
+    unit = unicodedata.normalize("NFKC", before + after).replace(" ", "").rstrip(".")
+    if len(unit) >= SHORTEST_PLURAL and unit[-1] in "sS":
+        unit = unit[:-1]
+    is_currency = has_currency_sign(before) or CURRENCY_LETTERS.fullmatch(before)
+    is_between_words = WORD_BEFORE.fullmatch(before) and has_letter(after)
+    return sign, unit, bool(before) and not (is_currency or is_between_words)
+
+
+def suits_a_unit(character: str) -> bool:
+    return character in UNIT_MARKS or unicodedata.category(character).startswith(("L", "M", "Sc", "So"))
+
+
+def same_unit(one: str, other: str) -> bool:
+    """MW is not mW. But a unit all in small letters, as people type it and older plans have it, matches any case."""
+    return one in (other, other.casefold()) or one.casefold() == other
 
 
 def signed(sign: int, digits: str) -> float | None:
     """Return the value of digits whose decimal mark is a point."""
-    if not WITH_POINT.fullmatch(digits):
+    if not DIGITS.fullmatch(digits):
         return None
     value = sign * float(re.sub("[,' ]", "", digits))
     return value if math.isfinite(value) else None
@@ -107,24 +126,17 @@ def has_letter(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
-class Amounts:
-    """A column's different cells, read as amounts. Its unit is the commonest of theirs."""
+class Amounts(Readings[Amount]):
+    """A column's different cells, read as amounts. The format True is the decimal comma."""
 
     def __init__(self, counts: Counter[str]) -> None:
-        self.counts = counts
-        self.found = {cell: found for cell, found in zip(counts, map(amount, counts)) if found}
+        super().__init__(counts, amount)
         self.rows: Counter[str] = Counter()  # by unit
         for cell, found in self.found.items():
             self.rows[found.unit] += counts[cell]
         self.unit = max(self.rows, key=self.rows.__getitem__, default="")
 
-    def own(self) -> dict[str, Amount]:
-        """Return the amounts that are in the column's unit."""
-        if len(self.rows) == 1:
-            return self.found
-        return {cell: found for cell, found in self.found.items() if found.unit == self.unit}
-
-    def fit(self) -> bool:
+    def is_meant(self) -> bool:
         """Say whether the column is meant as numbers, so that the odd word in it is a mistake and no category."""
         cells = Counter(found.unit for found in self.found.values())
         units = {found.unit for found in self.found.values() if not found.is_code}
@@ -132,33 +144,13 @@ class Amounts:
             units = {unit for unit in units if cells[unit] >= NUMBERS_FOR_A_UNIT or not has_letter(unit)}
         words = [cell for cell in self.counts.keys() - self.found.keys() if any(map(str.isalnum, cell))]
         others = len(words) + len(self.found) - cells[self.unit]
-        if self.unit in units and cells[self.unit] > FEW and others <= MOST_GAP_MARKS:  # however many say "unknown"
-            return True
+        if self.unit in units and cells[self.unit] > FEW and others <= MOST_GAP_MARKS:
+            return True  # It holds even if most rows say "unknown".
         rows = sum(self.rows[unit] for unit in units)
-        return rows > 0 and 2 * rows >= sum(self.rows.values()) + sum(self.counts[cell] for cell in words)
+        return rows > 0 and 2 * rows >= sum(self.rows.values()) + self.rows_with(words)
 
-    def decimal_comma(self) -> bool | None:
-        """Say whether the decimal mark is a comma, by the cells that can be read in only one way. None if none can."""
-        own = self.own().items()
-        commas = sum(self.counts[cell] for cell, found in own if found.with_point is None)
-        points = sum(self.counts[cell] for cell, found in own if found.with_comma is None)
-        return commas > points if commas or points else None
-
-    def two_ways(self) -> list[str]:
-        """Return the cells such as 1,200 and 2.620, whose value depends on the decimal mark."""
-        readings = {cell: (found.with_point, found.with_comma) for cell, found in self.own().items()}
-        return [cell for cell, (one, other) in readings.items() if one != other and None not in (one, other)]
-
-    def whole_numbers(self) -> list[float]:
-        """Return the values above 0 that are written without any separator."""
-        values = [found.with_point for found in self.own().values() if found.with_point == found.with_comma]
-        return [value for value in values if value and value > 0]
-
-    def odd(self, decimal_comma: bool) -> list[str]:
-        """Return the cells that are no amounts in the column's unit, with this decimal mark. 0 needs no unit."""
-        return [cell for cell in self.counts if not self.agrees(self.found.get(cell), decimal_comma)]
-
-    def agrees(self, found: Amount | None, decimal_comma: bool) -> bool:
-        if found is None or found.value(decimal_comma) is None:
-            return False
-        return found.unit == self.unit or found == Amount("", 0.0, 0.0)
+    def usual(self, decimal_comma: bool) -> list[str]:
+        """Return the cells that are amounts in the column's commonest unit, with this decimal mark. 0 needs no unit."""
+        units = {unit for unit in self.rows if same_unit(unit, self.unit)}
+        readable = ((cell, found) for cell, found in self.found.items() if found.value(decimal_comma) is not None)
+        return [cell for cell, found in readable if found.unit in units or found == Amount(0.0, 0.0)]

@@ -10,11 +10,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from typing import Any, Generic, Tuple, TypeVar
 
 GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 TRUTHS = {"false": 0.0, "true": 1.0}  # A frame may hand over either spelling of one column.
 FEW = 10  # So few different values could be categories or classes, however seldom each comes.
+# These are dashes, the minus, a curly apostrophe, the Arabic separators, and the marks of writing direction.
+LOOKALIKES = str.maketrans("\u2010\u2012\u2013\u2014\u2212\u2019\u066b\u066c", "-----'.'", "\u200e\u200f\u061c")
+Pair = TypeVar("Pair", bound=Tuple[Any, ...])
 
 
 def tidy(text: str) -> str:
@@ -23,6 +28,14 @@ def tidy(text: str) -> str:
     if len(cell) > 1 and cell[0] == cell[-1] == "'":
         return cell[1:-1]
     return cell
+
+
+def plainly(cell: str) -> str:
+    """Write full-width characters and lookalikes as the usual ones. ² and ½ stay, or 10² would become 102."""
+    if cell.isascii():
+        return cell
+    characters = (each if each.isnumeric() else unicodedata.normalize("NFKC", each) for each in cell)
+    return "".join(characters).translate(LOOKALIKES)
 
 
 def number(cell: str) -> float | None:
@@ -77,3 +90,32 @@ def commonest_spellings(cells: list[str], key: Callable[[str], Hashable]) -> lis
 def mostly_different(counts: Counter[str], share: float = 0.5) -> bool:
     """Say whether a column has too many different values to be categories: more than a share of its cells."""
     return len(set(map(str.casefold, counts))) > max(FEW, share * sum(counts.values()))
+
+
+class Readings(Generic[Pair]):
+    """A column's different cells, each read in two formats, such as with a decimal point and with a decimal comma.
+
+    The formats are called False and True. `found[cell][format]` is a value, or None if the cell has no such one.
+    """
+
+    def __init__(self, counts: Counter[str], parse: Callable[[str], Pair | None]) -> None:
+        self.counts = counts
+        self.found = {cell: found for cell, found in zip(counts, map(parse, counts)) if found}
+
+    def rows_with(self, cells: Iterable[str]) -> int:
+        return sum(self.counts[cell] for cell in cells)
+
+    def only_in(self, format: bool) -> list[str]:
+        """Return the cells that have no value in the other format."""
+        return [cell for cell, found in self.found.items() if found[not format] is None]
+
+    @cached_property
+    def proven(self) -> bool | None:
+        """The format that the most rows need, or None if no row needs either."""
+        need_false, need_true = (self.rows_with(self.only_in(format)) for format in (False, True))
+        return need_true > need_false if need_false or need_true else None
+
+    @cached_property
+    def ambiguous(self) -> list[str]:
+        """The cells such as 1,200 and 01/03/2024, which have a different value in each format."""
+        return [cell for cell, found in self.found.items() if found[0] != found[1] and None not in found[:2]]

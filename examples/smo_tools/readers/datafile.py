@@ -4,35 +4,26 @@ from __future__ import annotations
 
 from . import delimited, libsvm_data
 from .delimited import Reading
+from .problems import Option, Question, Questions
 
 USUAL_ENCODINGS = (
-    "cp1252 (Excel in Western Europe and the Americas), cp1251 (Cyrillic), gbk (Chinese), shift_jis (Japanese), "
+    "cp1252 (Excel in Western Europe and the Americas), cp1251 (Cyrillic), gb18030 (Chinese), shift_jis (Japanese), "
     'utf-16 (Excel\'s "Unicode text") and utf-8'
 )
-
-
-def decoded(path: str, encoding: str) -> str:
-    """Return a file's text without a byte-order mark, and with plain line ends."""
-    try:
-        with open(path, encoding=encoding) as file:
-            return file.read().lstrip("\ufeff")
-    except LookupError:
-        raise ValueError(f"there is no text encoding called {encoding!r}") from None
-
-
-def read_text(path: str) -> str:
-    return decoded(path, "utf-8")
 
 
 def read(path: str, reading: Reading | None = None) -> delimited.Grid | libsvm_data.SparseData:
     """Read a table or LIBSVM data, whichever the file holds."""
     reading = reading or Reading()
     try:
-        text = decoded(path, reading.encoding)
+        with open(path, encoding=reading.encoding) as file:
+            text = file.read().lstrip("\ufeff")
+    except LookupError:
+        raise ValueError(f"there is no text encoding called {reading.encoding!r}") from None
     except UnicodeError as error:
-        raise not_text(path + line_of(error), reading.encoding) from None
+        raise not_text(path + line_of(error), reading) from None
     if "\0" in text:
-        raise not_text(path, reading.encoding)
+        raise not_text(path, reading)
     if reading.skip_line:
         text = "\n".join("" if k in reading.skip_line else line for k, line in enumerate(text.split("\n"), 1))
     if libsvm_data.recognises(text):
@@ -40,11 +31,14 @@ def read(path: str, reading: Reading | None = None) -> delimited.Grid | libsvm_d
     return delimited.read(path, text, reading)
 
 
-def not_text(place: str, encoding: str) -> ValueError:
-    """Most bytes can be read in a wrong encoding too, so we offer no command: only the user knows the right one."""
+def not_text(place: str, reading: Reading) -> ValueError:
+    """Most bytes can be read in a wrong encoding too, so the only one to offer is what the user named for training."""
+    text = f"{place}: this is not {reading.encoding} text"
+    if reading.trained_encoding not in (None, reading.encoding):
+        mend = Option("encoding", reading.trained_encoding)
+        return Questions(Question(f"{text}, and the model's training file was {mend.value}", mend))
     return ValueError(
-        f"{place}: this is not {encoding} text; save it as CSV in UTF-8, or name its encoding with --encoding."
-        f" Usual ones are {USUAL_ENCODINGS}"
+        f"{text}; save it as CSV in UTF-8, or name its encoding with --encoding. Usual ones are {USUAL_ENCODINGS}"
     )
 
 

@@ -1,7 +1,7 @@
 """Read dates and times as people write them: 2024-03-01, 01/03/2024, 1 Mar 2024, 2024-03-01T18:38:08Z or 6:38 pm.
 
-A time is taken as the clock shows it, whatever its zone. Whether the day or the month comes first is settled by the
-whole column.
+A cell is one of the DATES, a CLOCK, or both. A time is taken as the clock shows it, whatever its zone. Whether the day
+or the month comes first is settled by the whole column.
 """
 
 from __future__ import annotations
@@ -11,58 +11,55 @@ from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
+from .cells import Readings, plainly
+
 MONTHS = "january february march april may june july august september october november december".split()
 MONTH_NUMBERS = {name: k for k, month in enumerate(MONTHS, 1) for name in (month, month[:3], month[:4])}
 CLOCK = re.compile(
-    r"(^|(?<=\d)t|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(:(?P<second>\d\d)([.,]\d+)?)?"
-    r" ?(?P<half>[ap]m)? ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)?$"
+    r"(^|(?<=\d)t|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(:(?P<second>\d\d)([.,]\d+)?)? ?((?P<half>[ap])\.? ?m\.?)?"
+    r" ?(z|utc|gmt|(?-i:[A-Z]{2,4}T|MSK))?( ?[-+]\d\d?(:?\d\d)?)?$",  # Names of zones are in capitals, as CET is.
+    re.IGNORECASE,
 )
+BASIC_CLOCK = re.compile(r"(?<=\d{8}T)(\d\d)(\d\d)(\d\d)")  # ISO 8601 may leave out the colons, as in 20240301T183808Z.
 DATES = [
-    r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
+    r"(?P<year>\d{4})([-/]|\. ?)(?P<month>\d\d?)\2(?P<day>\d\d?)\.?",
     r"(?P<year>(19|20)\d\d)-(?P<month>\d\d)",
     r"(?P<year>(19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]",
-    r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}|\d\d)",  # Nobody puts the month first with points.
+    r"(?P<day>\d\d?)(\. ?)(?P<month>\d\d?)\2(?P<year>\d{4}|\d\d)\.?",  # Nobody puts the month first with points.
     r"(?P<first>\d\d?)([-/])(?P<second>\d\d?)\2(?P<year>\d{4}|\d\d)",
     r"([a-z]+, )?(?P<day>\d\d?)[- ](?P<month>[a-z]+)\.?[- ](?P<year>\d{4}|\d\d)",
     r"([a-z]+, )?(?P<month>[a-z]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})",
 ]
-LONGEST = 50  # characters; more are a sentence
-NO_YEAR = 1  # the year of a time that has no date
+SHORT_DATE = re.compile(r"(\d\d)\D+\d\d?\D+(\d\d?)\b")  # In 23/01/15, the year could be at either end.
+LONGEST = 50  # A cell of more characters is a sentence.
+NO_YEAR = 1  # A time without a date is put in this year.
 FIRST_SHORT_YEAR = 1969  # Two digits stand for this year or one of the next 99, as in POSIX.
 
 
 class Moment(NamedTuple):
-    """What a cell means if the day comes first, and if the month does. One of the two may be impossible."""
+    """What a cell means if the month comes first, and if the day does. One of the two may be impossible."""
 
-    day_first: datetime | None
     month_first: datetime | None
-
-    def value(self, day_first: bool | None) -> datetime | None:
-        """Return the only reading, or else that of this order. Two readings and no order give None."""
-        if self.day_first is None or self.month_first in (None, self.day_first):
-            return self.day_first or self.month_first
-        if day_first is None:
-            return None
-        return self.day_first if day_first else self.month_first
+    day_first: datetime | None
 
 
 def moment(cell: str) -> Moment | None:
     """Return what a cell could mean as a date, a time or both, if anything."""
     if len(cell) > LONGEST:
         return None
-    text = cell.casefold()
+    text = BASIC_CLOCK.sub(r"\1:\2:\3", plainly(cell))
     clock = CLOCK.search(text)
     if clock:
         text = text[: clock.start()]
-    fields = date_fields(text)
+    fields = date_fields(text.casefold())
     if fields is None or not cell:
         return None
     first = fields.get("first") or fields.get("day", "1")
     second = fields.get("second") or fields["month"]
     day_first = checked(fields["year"], second, first, clock)
     month_first = checked(fields["year"], first, second, clock) if "first" in fields else day_first
-    return Moment(day_first, month_first) if day_first or month_first else None
+    return Moment(month_first, day_first) if day_first or month_first else None
 
 
 def date_fields(text: str) -> dict[str, str] | None:
@@ -86,36 +83,25 @@ def checked(year: str, month: str, day: str, clock: re.Match[str] | None) -> dat
             return date
         hour = int(clock["hour"])
         if clock["half"]:
-            hour = hour % 12 + (12 if clock["half"] == "pm" else 0)
+            hour = hour % 12 + (12 if clock["half"] in "pP" else 0)
         return date.replace(hour=hour, minute=int(clock["minute"]), second=int(clock["second"] or 0))
     except ValueError:
         return None
 
 
-class Moments:
-    """A column's different cells, read as dates and times."""
+class Moments(Readings[Moment]):
+    """A column's different cells, read as dates and times. The format True has the day first."""
 
     def __init__(self, counts: Counter[str]) -> None:
-        self.counts = counts
-        self.found = {cell: found for cell, found in zip(counts, map(moment, counts)) if found}
+        super().__init__(counts, moment)
 
-    def fit(self) -> bool:
+    def is_meant(self) -> bool:
         """Say whether the column is meant as dates or times, so that the odd word in it is a mistake."""
-        return 2 * sum(self.counts[cell] for cell in self.found) > sum(self.counts.values())
+        return 2 * self.rows_with(self.found) > self.rows_with(self.counts)
 
-    def day_first(self) -> bool | None:
-        """Say whether the day comes first, by the cells that can be read in only one way. None if none can."""
-        days = sum(self.counts[cell] for cell, found in self.found.items() if found.month_first is None)
-        months = sum(self.counts[cell] for cell, found in self.found.items() if found.day_first is None)
-        return days > months if days or months else None
-
-    def two_ways(self) -> list[str]:
-        """Return the cells such as 01/03/2024, whose date depends on the order."""
-        return [cell for cell, found in self.found.items() if found.value(None) is None]
-
-    def odd(self, day_first: bool | None) -> list[str]:
-        """Return the cells that are no date in this order."""
-        wrong = {
-            cell for cell, found in self.found.items() if not (found.day_first if day_first else found.month_first)
-        }
-        return [cell for cell in self.counts if cell not in self.found or cell in wrong]
+    def likely_year_first(self) -> list[str]:
+        """Return the cells such as 23/01/15, if their last numbers could be days and vary more than their first."""
+        short = list(filter(None, map(SHORT_DATE.match, self.found)))
+        firsts, lasts = ({int(match[k]) for match in short} for k in (1, 2))
+        could_be_days = lasts <= set(range(1, 32)) and not self.only_in(False)
+        return [match.string for match in short] if could_be_days and len(firsts) < len(lasts) else []

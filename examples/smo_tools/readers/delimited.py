@@ -12,12 +12,14 @@ from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from .amounts import is_number_like
-from .cells import is_gap, is_number, tidy
-from .problems import Option, Problem, Problems, counted, listing
+from .cells import FEW, is_gap, is_number, tidy
+from .problems import Option, Question, Questions, counted, listing
 
-SEPARATORS = "\t;,|"  # A comma comes late, since it may be a decimal one.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}  # A tie goes to the earlier.
 NO_SEPARATOR = "\x1f"  # The csv module needs some character, and no text has this one.
-SAMPLE = 200  # rows, which is plenty to tell the separator by
+SAMPLE = 200  # So many lines are plenty to tell the separator by.
+TITLE_LINES = 3  # Spaces between words may fit so many more lines by chance, as in titles above a file of commas.
+RAGGED_SHARE = 0.1  # If more rows than this have another length, to skip them would lose too much.
 UNTIDY = re.compile(r"[^!-&(-~]")  # A row without spaces, apostrophes or other scripts is tidy as it is.
 
 
@@ -30,6 +32,7 @@ class Reading(NamedTuple):
     skip_line: Container[int] = ()
     keep_line: Container[int] = ()  # lines that are rows, though they look like titles, headers or totals
     lone_text: str | None = None  # the name of a column of free text that may be the file's only one
+    trained_encoding: str | None = None  # that of the file that the model learned from, if the user named one
     originals: bool = False  # whether to keep each row's cells as they were written, too
 
 
@@ -55,7 +58,7 @@ def read(path: str, text: str, reading: Reading | None = None) -> Grid:
     reading = reading or Reading()
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))  # One cell may hold a whole document.
     lines = text.split("\n")
-    separator = reading.separator or find_separator(lines, reading.lone_text)
+    separator = reading.separator or find_separator(path, lines, reading.lone_text)
     try:
         every_row = list(split(lines, separator))
     except csv.Error as error:
@@ -69,7 +72,7 @@ def read(path: str, text: str, reading: Reading | None = None) -> Grid:
     notes = passed_over(path, every_row, rows) + run_together(path, rows, lines, separator)
     grid = Grid(path, [row.line for row in rows], [row.cells for row in rows], separator, notes)
     if reading.originals:
-        grid.originals = {row.line: row.cells[:width] for row in split(lines, separator, clean=str)}
+        grid.originals = {row.line: as_written(row, lines, separator)[:width] for row in split(lines, separator, str)}
     return grid
 
 
@@ -101,6 +104,12 @@ def split(lines: list[str], separator: str, clean: Callable[[str], str] = tidy) 
         raise csv.Error(f"line {start + 1}: a quote opens here and does not close ({error})") from None
 
 
+def as_written(row: Row, lines: list[str], separator: str) -> list[str]:
+    """Return a row's cells with the spaces that they begin with, unless those only stand before a quote."""
+    padded = next(csv.reader((lines[row.line - 1 + k] + "\n" for k in range(row.span)), delimiter=separator))
+    return padded if [cell.lstrip(" ") for cell in padded] == row.cells else row.cells
+
+
 def is_filled(row: Row) -> bool:
     return any(row.cells)
 
@@ -129,38 +138,53 @@ def trimmed(row: Row, width: int) -> Row:
 # The separator
 
 
-class Trial:
-    """How well a separator divides the first rows: `agreeing` of them have `width` cells."""
+class Merit(NamedTuple):
+    """How well a separator divides the first rows. Of two merits, the first field that differs decides."""
 
-    def __init__(self, lines: list[str], separator: str) -> None:
-        self.rows: list[Row] = []
-        with suppress(csv.Error):  # Under the wrong separator, quotes make no sense.
-            self.rows.extend(islice(filter(is_filled, split(lines, separator)), SAMPLE))
-        widths = Counter(len(row.cells) for row in reversed(self.rows))
-        self.width, self.agreeing = widths.most_common(1)[0] if widths else (0, 0)
-
-    def fits(self) -> bool:
-        return self.width > 1 and 2 * self.agreeing >= len(self.rows)
-
-    def leaves_numbers_together(self) -> bool:
-        """Say whether most rows have a cell that is itself a row of numbers."""
-        return 2 * sum(any(map(is_run_of_numbers, row.cells)) for row in self.rows) > len(self.rows)
+    lines: int  # how many lines lie in rows of the usual length
+    quoting: int  # minus the number of quotes that are left in the cells, as they are if a quoted cell is cut
+    digits: int  # how many characters lie in cells that are numbers, so that 1,5;2,5 is cut at the semicolon
+    is_wordy: bool  # whether it is the space, and most cells are words
 
 
-def is_run_of_numbers(cell: str) -> bool:
-    return " " in cell and all(is_number(word) or is_gap(word) for word in cell.split())
+def merit_of(lines: list[str], separator: str) -> Merit | None:
+    """Return a separator's merit, or None unless it gives at least half of the rows one length, of several cells."""
+    rows: list[Row] = []
+    with suppress(csv.Error):  # Under the wrong separator, quotes make no sense.
+        rows.extend(islice(filter(is_filled, split(lines, separator)), SAMPLE))
+    width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0] if rows else 0
+    fitting = [row for row in rows if len(row.cells) == width]
+    if width < 2 or 2 * len(fitting) < len(rows):
+        return None
+    cells = [cell for row in fitting[1:FEW] or fitting for cell in row.cells]  # The first row may be a header.
+    if separator == " " and sum(cell.endswith((",", ";", "|")) for cell in cells) >= len(cells) / width:
+        return None  # The spaces only pad another separator, as in "a, b".
+    numbers = [cell for cell in cells if is_gap(cell) or is_number_like(cell)]
+    count = sum(row.span for row in fitting if row.line <= SAMPLE)
+    quotes = sum("".join(row.cells).count('"') for row in fitting)
+    is_wordy = separator == " " and 2 * len(numbers) <= len(cells)
+    return Merit(count, -quotes, sum(map(len, numbers)), is_wordy)
 
 
-def find_separator(lines: list[str], lone_text: str | None) -> str:
+def likelihood(merit: Merit) -> tuple[int, int, int]:
+    return merit.lines - (TITLE_LINES if merit.is_wordy else 0), merit.quoting, merit.digits
+
+
+def find_separator(path: str, lines: list[str], lone_text: str | None) -> str:
+    """Return the separator that fits the most lines, the header among them. Ask if another has as good a claim."""
     if lone_text and tidy(lines[0]).strip('"').casefold() == lone_text.casefold():  # It is the whole header.
         return NO_SEPARATOR
-    for separator in SEPARATORS if lone_text else SEPARATORS + " ":
-        trial = Trial(lines, separator)
-        if not trial.fits():
-            continue
-        mixed = separator == "\t" and trial.leaves_numbers_together()
-        return " " if mixed and Trial(lines, " ").agreeing >= trial.agreeing else separator
-    return ","  # There is one column.
+    names = [name for name in SEPARATORS if not (lone_text and name == "space")]
+    merits = {name: merit for name in names if (merit := merit_of(lines, SEPARATORS[name]))}
+    if not merits:
+        return ","  # There is one column.
+    best = max(merits, key=lambda name: likelihood(merits[name]))
+    claim = merits.pop(best)
+    rivals = [name for name, own in merits.items() if own[:3] >= claim[:3]]
+    if rivals and (best, rivals) != ("tab", ["space"]):  # Spaces fit wherever tabs do, since they include them.
+        mends = [Option("separator", name) for name in [best, *rivals]]
+        raise Questions(Question(f"{path}: its lines could be cut into cells in more than one way", *mends))
+    return SEPARATORS[best]
 
 
 # The lines above the table
@@ -229,15 +253,15 @@ def completed_header(path: str, row: Row, data: list[Row], width: int, header: b
     text = f"{path}, line {row.line}: a title, or a header of {len(row.cells)} names for {width} columns"
     as_title = Option("skip_line", str(row.line))
     if is_one_short:
-        raise Problems(Problem(f"{text}, which leaves the first without one", Option("header"), as_title))
-    raise Problems(Problem(text, as_title, by_hand="correct it"))
+        raise Questions(Question(f"{text}, which leaves the first without one", Option("header"), as_title))
+    raise Questions(Question(text, as_title, by_hand="correct it"))
 
 
 # What may have been meant otherwise
 
 
 def passed_over(path: str, every_row: list[Row], rows: list[Row]) -> list[str]:
-    """Return a note of the titles and the rows of empty cells, which put the answers out of step with the lines."""
+    """Return a note of the titles and rows of empty cells. They get no prediction, so the results are fewer."""
     kept = {row.line for row in rows}
     lines = [row.line for row in every_row if row.cells and row.line < rows[-1].line and row.line not in kept]
     return [f"Passed over line {listing(lines)} of {path}, as a title or an empty row."] if lines else []
@@ -269,4 +293,7 @@ def refuse_ragged_rows(path: str, rows: list[Row], width: int, separator: str) -
         text += f"; quote any cell that holds {separator!r}"
     if others:
         text += f". These lines do not have {width} either: {listing(row.line for row in others)}"
-    raise ValueError(f"{text}. Correct that, or name the lines in --skip-line, or the separator in --separator")
+    if len(ragged) > max(FEW, RAGGED_SHARE * len(rows)):
+        raise ValueError(f"{text}. Correct that, or name the lines in --skip-line, or the separator in --separator")
+    lines = ",".join(str(line) for row in ragged for line in range(row.line, row.line + row.span))
+    raise Questions(Question(text, Option("skip_line", lines), by_hand="correct that or name the --separator"))

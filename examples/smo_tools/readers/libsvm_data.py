@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .cells import is_number, number
 
-SAMPLE = 100  # lines, which is plenty to tell the format by
+SAMPLE = 100  # So many lines are plenty to tell the format by.
 INDEX = re.compile(r"\d{1,10}")  # LIBSVM keeps an index in a C int.
 SEVERAL_LABELS = re.compile(r"[-+]?\d+(,[-+]?\d+)+")
 

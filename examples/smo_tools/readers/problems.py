@@ -1,11 +1,13 @@
-"""The error that gives all of a file's problems at once, each with the options that would mend it."""
+"""Questions for the user, each with the options that would answer it, and some helpers for wording messages."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 MOST_LISTED = 20  # A longer list would bury the sentence that it is in.
+FLAG = re.compile(r"(?<!\S)--(?P<no>no-)?(?P<name>[A-Za-z][a-z-]*)( (?P<value>classify|regress|novelty|f1)\b)?")
 
 
 class Option(NamedTuple):
@@ -27,13 +29,17 @@ class Option(NamedTuple):
         return f"{self.name}={True if self.value is None else self.value!r}"
 
 
-class Problem:
-    """What is wrong and where. Any one of the mends would do, and the first is the likeliest to be wanted."""
+class Question:
+    """What is wrong or in doubt, and where. Any one of the mends would settle it, and the first is the likeliest.
 
-    def __init__(self, text: str, *mends: Option, by_hand: str = "") -> None:
+    The command line offers a command with that mend, unless `offer` is false because it may do harm.
+    """
+
+    def __init__(self, text: str, *mends: Option, by_hand: str = "", offer: bool = True) -> None:
         self.text = text
         self.mends = mends
         self.by_hand = by_hand  # what the user could do to the data instead
+        self.offered = mends[0] if mends and offer else None
 
     def __repr__(self) -> str:
         return repr(self.describe(Option.as_keyword))
@@ -45,13 +51,25 @@ class Problem:
         return f"{self.text}; {', or '.join(cures)}" if cures else self.text
 
 
-class Problems(ValueError):
-    """Raised with one Problem or more as its arguments."""
+class Questions(ValueError):
+    """Raised with one Question or more as its arguments."""
 
-    args: tuple[Problem, ...]
+    args: tuple[Question, ...]
 
     def __str__(self) -> str:
-        return "\n".join(problem.describe(Option.as_keyword) for problem in self.args)
+        return "\n".join(in_keywords(question.describe(Option.as_keyword)) for question in self.args)
+
+
+def in_keywords(text: str) -> str:
+    """Reword a message for Python, where --task novelty is task='novelty' and --no-shuffle is shuffle=False."""
+
+    def keyword(flag: re.Match[str]) -> str:
+        name = flag["name"].replace("-", "_")
+        if flag["value"]:
+            return f"{name}={flag['value']!r}"
+        return f"{name}=False" if flag["no"] else name
+
+    return FLAG.sub(keyword, text)
 
 
 def listing(items: Iterable[object], most: int = MOST_LISTED) -> str:

@@ -25,7 +25,7 @@ class Sheet:
 
     @cached_property
     def names(self) -> list[str]:
-        """The columns' headings, or else their numbers from 1. pandas' own headings are numbers too."""
+        """The columns' headings, or else their numbers from 1. A number that is also a heading gets "column"."""
         taken = set(self.headings)
         numbers = [f"column {k}" if str(k) in taken else str(k) for k in range(1, len(self.headings) + 1)]
         return [heading or stand_in for heading, stand_in in zip(self.headings, numbers)]
@@ -66,9 +66,9 @@ class Sheet:
         return [row[k] for row in self.rows]
 
     @cached_property
-    def has_decimal_commas(self) -> bool:
-        """Whether some cell, such as 1,5, must have one. That settles a column that cannot settle itself."""
-        return any("," in cell and DECIMAL_COMMA.fullmatch(cell) for row in self.rows for cell in row)
+    def with_decimal_commas(self) -> set[int]:
+        """The columns that have a cell such as 1,5, which cannot be a number with a decimal point."""
+        return {k for row in self.rows for k, cell in enumerate(row) if "," in cell and DECIMAL_COMMA.fullmatch(cell)}
 
     def without(self, missing: list[str]) -> Sheet:
         """Return the sheet with the cells that have these values emptied. A mark COLUMN=VALUE is for one column."""
@@ -101,7 +101,7 @@ def with_overflow_joined(sheet: Sheet, separator: str) -> Sheet:
     """Put text that has spilled past the last heading back in its cell. A separator without quotes does that."""
     last = max((k for k, heading in enumerate(sheet.headings) if heading), default=len(sheet.headings) - 1)
     spilled = [row for row in sheet.rows if any(row[last + 1 :])] if last + 1 < len(sheet.headings) else []
-    if not 0 < 2 * len(spilled) <= len(sheet.rows) or Amounts(present(sheet.column(last))).fit():
+    if not 0 < 2 * len(spilled) <= len(sheet.rows) or Amounts(present(sheet.column(last))).is_meant():
         return sheet
     rows = [[*row[:last], separator.join(filter(None, row[last:]))] for row in sheet.rows]
     return replace(sheet, headings=sheet.headings[: last + 1], rows=rows)
@@ -132,7 +132,7 @@ def cell_of(value: object) -> str:
     if value is None or str(value != value) == "True":  # NaN and NaT are unlike themselves.
         return ""
     text = tidy(str(value))
-    if not isinstance(value, str) and THOUSANDS_POINT.fullmatch(text):  # It must not pass for thousands.
+    if not isinstance(value, str) and THOUSANDS_POINT.fullmatch(text):  # The float 2.625 must not pass for 2625.
         return text + "0"
     return text
 

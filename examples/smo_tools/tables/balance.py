@@ -14,8 +14,8 @@ import smo
 from .. import core
 from ..core import Model
 
-# The texts' length, over that of the other columns together. At 1, a text that holds the answer loses up to 8 points
-# more to columns of noise. At 2, a text of noise costs a regression 0.04 more of its R^2.
+# A row's texts, as a vector, are made this many times as long as its other columns together. With 1, columns of noise
+# cost up to 8 more points of accuracy. With 2, a text of noise costs a regression 0.04 more of its R^2.
 TEXT_LENGTH = 1.5
 Fit = Callable[[Model, List[Any], List[Any]], Model]
 

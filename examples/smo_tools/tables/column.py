@@ -1,35 +1,43 @@
-"""One column of a table, and what its cells say that it is."""
+"""One column of a table: what its cells say that it is, and what the user must be asked or told about it."""
 
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from ..readers.amounts import Amounts, has_letter
-from ..readers.cells import NUMBER, is_padded, present
+from ..readers.cells import FEW, NUMBER, is_padded, mostly_different, present
 from ..readers.dates import Moments, moment
-from ..readers.problems import Option, Problem, counted
+from ..readers.problems import Option, Question, counted
 from ..readers.sheet import Sheet
 from ..readers.words import words
 from .encoders import Encoder, Numbers
+from .options import FOR_COLUMNS, Options
 
 FEWEST_WORDS = 20  # With fewer words and fewer phrases, those such as "dark blue" are categories.
-SHORTEST_CODE = 3  # digits; 07 is a month or an hour, but 02139 is a postcode
-SAMPLE = 200  # different cells, which is plenty to tell how a column is written
+SHORTEST_CODE = 3  # A leading zero makes a code only in so many digits: 07 is a month, but 02139 is a postcode.
+SAMPLE = 200  # So many different cells are plenty to tell how a column is written.
+STRAY_SHARE = 0.1  # A spelling that is this rare beside another, or a kind of cell in its column, is a slip.
+MOST_GRADES = 40  # So few different values, such as 1, 2 and 3+, lose little by being categories.
 
 
 class Column:
-    def __init__(self, sheet: Sheet, k: int) -> None:
+    def __init__(self, sheet: Sheet, k: int, options: Options) -> None:
         self.sheet = sheet
         self.k = k
+        self.options = options
+        self.told = {name for name in FOR_COLUMNS if k in sheet.chosen(getattr(options, name))}  # options that name it
         self.name = sheet.names[k]
         self.heading = sheet.headings[k]
         self.cells = sheet.column(k)
         self.counts = present(self.cells)
+        self.questions: list[Question] = []
+        self.notes: list[str] = []  # about the guesses that were made
 
     @cached_property
     def is_plain(self) -> bool:
@@ -54,18 +62,35 @@ class Column:
 
     def kind(self) -> str:
         """Return "numbers", "dates", "words" or "categories"."""
-        if self.has_codes():
+        if self.amounts.is_meant() and not all(map(moment, self.counts)):  # 20240301 is a number too.
+            code = self.code()
+            if code is None:
+                return "numbers"
+            self.notes.append(f"Read {self.name} as categories, for cells such as {code!r}. --numbers reads amounts.")
             return "categories"
-        if self.amounts.fit() and not all(map(moment, self.counts)):  # 20240301 is a number too.
-            return "numbers"
-        if self.moments.fit():
+        if self.moments.is_meant():
             return "dates"
         return "words" if self.is_free_text() else "categories"
 
-    def has_codes(self) -> bool:
-        return all(map(str.isdecimal, self.counts)) and any(
-            is_padded(cell) and len(cell) >= SHORTEST_CODE for cell in self.counts
-        )
+    def code(self) -> str | None:
+        """Return a cell that shows a column of numbers to be one of codes or grades, if there is one.
+
+        It is padded, as 02139 is. Or it is one of many cells that hold digits but are no amounts in the column's unit,
+        where either the column has few values (1, 2, 3+) or such cells take many forms (A/5 21171, PC 17599).
+        """
+        if all(map(str.isdecimal, self.counts)):
+            return next((cell for cell in self.counts if is_padded(cell) and len(cell) >= SHORTEST_CODE), None)
+        if self.is_plain or (len(self.amounts.rows) == 1 and len(self.amounts.found) == len(self.counts)):
+            return None
+        encoder = Numbers(self.name, None, self.amounts.unit)
+        codes = [cell for cell in self.counts if encoder.value_of(cell) is None and any(map(str.isdigit, cell))]
+        has_few_values = len(self.counts) <= MOST_GRADES and not mostly_different(self.counts)
+        has_many_forms = len({re.sub(r"[\d.,]+", "0", cell) for cell in codes}) > FEW
+        return codes[0] if self.share(codes) > STRAY_SHARE and (has_few_values or has_many_forms) else None
+
+    def share(self, cells: Iterable[str]) -> float:
+        """Return the share of the filled rows that have one of these cells."""
+        return sum(self.counts[cell] for cell in cells) / max(sum(self.counts.values()), 1)
 
     def is_free_text(self) -> bool:
         """Say whether the cells are phrases that mostly differ."""
@@ -78,20 +103,44 @@ class Column:
         vocabulary = {word for phrase in spelt for word in phrase}
         return 2 * len(phrases) >= len(spelt) and max(len(vocabulary), len(different)) >= FEWEST_WORDS
 
+    def check_spellings(self, key: Callable[[str], Hashable]) -> None:
+        """Spellings with one key are one value. If two are common, say so, or ask where the case may matter."""
+        if self.told & {"exact", "merge"}:
+            return
+        commonest: dict[Hashable, str] = {}
+        rivals = {}
+        for cell, count in self.counts.most_common():
+            first = commonest.setdefault(key(cell), cell)
+            if cell != first and count > max(1, STRAY_SHARE * self.counts[first]):
+                rivals[cell] = f"{first!r} and {cell!r}"
+        word = next(filter(is_varied, rivals), None)
+        if word:
+            self.notes.append(f"Took {rivals[word]} in {self.name} for one value. --exact keeps them apart.")
+        elif rivals:
+            text = f"both {next(iter(rivals.values()))} are common, so they could be one value or two"
+            self.ask(text, self.option("exact"), self.option("merge"))
+
     def option(self, name: str) -> Option:
         return Option(name, self.name, self.k + 1)
 
-    def problem(self, text: str, *mends: Option) -> Problem:
-        """Return a problem with the whole column."""
-        return Problem(f"{self.sheet.source}, {self.sheet.label(self.k)}: {text}", *mends)
+    def ask(self, text: str, *mends: Option) -> None:
+        """Add a question about the whole column."""
+        self.questions.append(Question(f"{self.sheet.source}, {self.sheet.label(self.k)}: {text}", *mends))
 
-    def problem_at(self, cells: Container[str], text: str, *mends: Option, by_hand: str = "") -> Problem:
-        """Return a problem with some cells, which says that the first of them is `text`."""
-        rows = [row for row, cell in enumerate(self.cells) if cell in cells]
+    def ask_about(self, cells: Iterable[str], text: str, *mends: Option, by_hand: str = "", offer: bool = True) -> None:
+        """Add a question about some cells, which names the first of them and goes on with `text`."""
+        wanted = set(cells)
+        rows = [row for row, cell in enumerate(self.cells) if cell in wanted]
         text = f"{self.sheet.place(rows[0], self.k)}: {self.cells[rows[0]]!r} {text}"
         if len(rows) > 1:
             text += f" ({counted(len(rows), 'such cell')})"
-        return Problem(text, *mends, by_hand=by_hand)
+        self.questions.append(Question(text, *mends, by_hand=by_hand, offer=offer))
+
+
+def is_varied(cell: str) -> bool:
+    """Say whether a cell has as many different letters as a word does, unlike the symbols Aa, mW and AaBb."""
+    letters = list(filter(str.isalpha, cell.casefold()))
+    return len(set(letters)) > max(2, len(letters) / 2)
 
 
 def is_spelt(word: str) -> bool:

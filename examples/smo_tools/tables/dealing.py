@@ -1,8 +1,8 @@
 """Deal rows into folds so that a held-out row really is new to the model.
 
-Neighbours in a file are often one subject, or one hour, and copies of a row vouch for each other. So a fold is an
-unbroken stretch of each class's rows, with their copies. That costs nothing on a shuffled file, but it is too harsh
-on one that is sorted by what is learned, which is dealt at random instead.
+Neighbours in a file are often one subject, or one hour, and a model that has learned one copy of a row knows the rest.
+So a fold is an unbroken stretch of each class's rows, with their copies. That costs nothing on a shuffled file, but it
+is too harsh on one that is sorted by what is learned. That one is dealt at random, unless its dates are in order too.
 """
 
 from __future__ import annotations
@@ -12,17 +12,17 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from .. import core
-from .examples import Examples
+from .dataset import Dataset
 
-MOSTLY = 0.8  # A feature that has one value in so many rows can be in order by chance, and little hangs on it.
+MOSTLY = 0.8  # A feature that has one value in so many rows can be in order by chance, so it does not count.
 
 
 class Dealer:
-    def __init__(self, examples: Examples, shuffle: bool | None) -> None:
-        self.group = examples.group
-        self.groups = examples.subjects or core.find_copies(examples.rows)
-        self.labels = examples.answers if examples.task == "classify" else None
-        self.sorted_by = find_sorting(examples) if shuffle is None and not self.group else ""
+    def __init__(self, data: Dataset, shuffle: bool | None) -> None:
+        self.group = data.group
+        self.groups = data.subjects or core.find_copies(data.rows)
+        self.labels = data.answers if data.task == "classify" else None
+        self.sorted_by = find_sorting(data) if shuffle is None and not (self.group or data.in_time_order) else ""
         self.in_stretches = not (shuffle or self.group or self.sorted_by)
 
     def describe(self) -> str:
@@ -49,7 +49,7 @@ class Dealer:
 
 
 def as_stretches(folds: list[int], groups: list[Hashable], labels: list[Any]) -> list[int]:
-    """Give each fold as many groups of each class as it has, but take them in the order of their first rows."""
+    """Turn random folds into stretches. Each keeps its number of groups of each class, but takes them in file order."""
     firsts: dict[Hashable, int] = {}
     by_label: dict[Any, list[int]] = {}
     for i, group in enumerate(groups):
@@ -61,14 +61,14 @@ def as_stretches(folds: list[int], groups: list[Hashable], labels: list[Any]) ->
     return [stretches[firsts[group]] for group in groups]
 
 
-def find_sorting(examples: Examples) -> str:
+def find_sorting(data: Dataset) -> str:
     """Return the name of what the rows are in order of, or "". Stretches follow the classes, so look within each."""
-    labels = examples.answers if examples.task == "classify" else [None] * len(examples.rows)
-    if examples.task == "regress" and is_in_order(examples.answers, labels):
+    labels = data.answers if data.task == "classify" else [None] * len(data.rows)
+    if data.task == "regress" and is_in_order(data.answers, labels):
         return "its answer"
-    for name in {**examples.rows[0], **examples.rows[-1]}:  # A feature that is 0 at both ends is not in order.
-        values = [row.get(name, 0.0) for row in examples.rows]
-        if is_in_order([None if value == examples.fills.get(name) else value for value in values], labels):
+    for name in {**data.rows[0], **data.rows[-1]}:  # A feature that is 0 at both ends is not in order.
+        values = [row.get(name, 0.0) for row in data.rows]
+        if is_in_order([None if value == data.fills.get(name) else value for value in values], labels):
             return str(name)
     return ""
 

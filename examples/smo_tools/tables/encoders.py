@@ -14,11 +14,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Union
+from typing import Any, Union
 
-from ..readers.amounts import amount
+from ..readers.amounts import amount, same_unit
 from ..readers.cells import TRUTHS, commonest_spellings, is_gap, meaning, number
 from ..readers.dates import NO_YEAR, moment
+from ..readers.problems import counted, listing
 from ..readers.words import words
 
 # Categories and words are in lower case, so this is none of them. Without a feature of its own, a new value would be
@@ -41,14 +42,14 @@ class Numbers:
         return [values[cell] for cell in cells]
 
     def value_of(self, cell: str) -> float | None:
-        """A number may come without the column's unit, or with the other decimal mark if only that makes sense."""
+        """Read a cell. It may lack the column's unit, or have the other decimal mark if only that makes sense."""
         plain = None if self.decimal_comma else number(cell)
         if plain is not None:
             return plain
         found = amount(cell)
         if found is None:
             return TRUTHS.get(cell.casefold())
-        if found.unit not in ("", self.unit):
+        if found.unit and not same_unit(found.unit, self.unit):
             return None
         value = found.value(bool(self.decimal_comma))
         return found.value(not self.decimal_comma) if value is None else value
@@ -75,7 +76,7 @@ def as_number(cell: str) -> str | float:
     return TRUTHS.get(cell.casefold(), meaning(cell))
 
 
-SPELLINGS: list[Callable[[str], str | float]] = [str.casefold, loosely, as_number]  # ways to match, strictest first
+SPELLINGS: list[Callable[[str], str | float]] = [str.casefold, loosely, as_number]  # The strictest comes first.
 
 
 @dataclass
@@ -170,10 +171,10 @@ class Words:
 
 
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-DAYS_IN = {"day": 1.0, "week": 7.0, "year": 365.2425}  # each cycle
+DAYS_IN = {"day": 1.0, "week": 7.0, "year": 365.2425}  # These are the lengths of the cycles.
 SECONDS_IN_A_DAY = 24 * 60 * 60
 CIRCLE_DIGITS = 6  # Without rounding, a sine that should be constant would be noise, which scaling then enlarges.
-SLACK = 0.01  # of a cycle; two calendar years may be a day short of two mean ones
+SLACK = 0.01  # A cycle may lack this share, since two calendar years can be a day short of two mean ones.
 
 
 @dataclass
@@ -190,11 +191,11 @@ class Dates:
 
     def read(self, cells: list[str]) -> list[datetime | None]:
         found = {cell: moment(cell) for cell in set(cells)}
-        values = {cell: own and own.value(self.day_first) for cell, own in found.items()}
+        values = {cell: own and (own[bool(self.day_first)] or own[not self.day_first]) for cell, own in found.items()}
         return [values[cell] for cell in cells]
 
     def learn(self, values: list[datetime | None]) -> Dates:
-        return self  # Every fold has the cycles of the whole table, which owe nothing to its answers.
+        return self  # The cycles do not depend on the answers, so every fold may use those of the whole table.
 
     def features(self) -> list[str]:
         return list(self.encode(None))
@@ -242,3 +243,13 @@ def cycles_covered(values: list[datetime | None]) -> list[str]:
 
 Encoder = Union[Numbers, Categories, Words, Dates]
 KINDS: dict[str, type[Encoder]] = {"numbers": Numbers, "categories": Categories, "words": Words, "dates": Dates}
+
+
+def gaps_in(encoder: Encoder, values: list[Any]) -> int:
+    return sum(map(is_gap, values)) if isinstance(encoder, (Categories, Words)) else values.count(None)
+
+
+def gap_notes(encoders: list[Encoder], columns: list[list[Any]]) -> list[str]:
+    counts = {encoder.name: gaps_in(encoder, values) for encoder, values in zip(encoders, columns)}
+    places = listing(f"{name} ({count})" for name, count in counts.items() if count)
+    return [f"Filled {counted(sum(counts.values()), 'gap')} from the training rows: {places}."] if places else []

@@ -1,31 +1,28 @@
 """Recognise columns that only say which row this is, or whose.
 
 They must not be learned. In a file sorted by class, a row number predicts every training row and no new one. And a
-subject's rows must be held out together, or each vouches for the others.
+subject's rows must be held out together, or the model is tested on a subject that it has learned.
 """
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from operator import ne
 from typing import Any
 
 from ..readers.cells import FEW, mostly_different
-from ..readers.problems import Problem
 from .column import Column
 
 NEARLY_ALL = 0.9  # A file may list a few of its subjects twice.
-LONG_CODE = 6  # digits; amounts of that size seldom all have the same length
+LONG_CODE = 6  # Amounts of so many digits seldom all have the same length, as ids do.
 FEWEST_SUBJECTS = 5  # Fewer values under a name such as "user" are kinds of user.
 LAST_YEAR = 2100  # Smaller numbers that stand in stretches are likelier to be years or ages than subjects.
-FEW_ROWS = 3  # for each value; with fewer, a sorted column of amounts has stretches too
+FEW_ROWS = 3  # With fewer rows than this for each value, a sorted column of amounts has stretches too.
 ALIKE = 0.02  # One subject's rows differ by less than this share of what any two rows do, in mean squares.
-WITNESSES = 9  # columns, and
-PAIRS = 300  # pairs of rows, which are plenty to measure that by
-STEP_DIGITS = 6  # Steps that agree to so many digits are the same but for rounding.
-ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|uuid|guid)$|[a-z](Id|ID)$")  # id, customer_id, PassengerId
-ROW_NAMES = {"#", "idx", "index", "row", "unnamed: 0"}  # pandas gives the last to a column without a name.
+MOST_COLUMNS = 9  # So many columns are plenty to tell whether rows are alike.
+MOST_PAIRS = 300  # So are this many pairs of rows.
+ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|uuid|guid)$|[a-z](Id|ID)$")  # It finds id, customer_id and PassengerId.
+ROW_NAME = re.compile(r"#|idx|index|unnamed: 0|row[ _.]?(#|no\.?|nr\.?|num|number|index)?", re.IGNORECASE)
 SUBJECT_NAME = re.compile(
     r"(subject|patient|participant|person|user|customer|client|speaker|student|respondent|animal|session|device)"
     r"[ _.]?(#|no\.?|nr\.?|num|number|code|name)?",
@@ -45,21 +42,21 @@ def is_plain_id(column: Column, kind: str, values: list[float]) -> bool:
     return kind == "categories" and mostly_different(column.counts, NEARLY_ALL)
 
 
-def question(column: Column, values: list[float], sorted_by_class: bool) -> Problem | None:
+def ask_if_in_doubt(column: Column, values: list[float], sorted_by_class: bool) -> None:
     """Ask about a column that may be an id, or may name each row's subject."""
-    ignore = column.option("ignore")
-    keep = column.option("keep")
+    mends = [column.option("ignore"), column.option("keep")]
     is_whole = all(map(float.is_integer, values))
     if len(column.counts) <= max(FEW, NEARLY_ALL * sum(column.counts.values())):
         doubt = is_whole and subject_doubt(column, values)
-        return column.problem(doubt, column.option("group"), ignore, keep) if doubt else None
-    if values and values in (sorted(values), sorted(values, reverse=True)):
-        text = "its numbers run in order, as row numbers do"
-        if sorted_by_class or (is_whole and steps_evenly(values)):
-            return column.problem(text, ignore, keep)
-        return column.problem(text, keep, ignore) if is_whole else None
-    doubt = is_whole and id_doubt(column, values)
-    return column.problem(doubt, ignore, keep) if doubt else None
+        mends.insert(0, column.option("group"))
+    elif values and values in (sorted(values), sorted(values, reverse=True)):
+        doubt = (is_whole or sorted_by_class) and "its numbers run in order, as row numbers do"
+        if not (sorted_by_class or column.k == 0 or counts_rows(values)):  # The file may be sorted by an amount.
+            mends.reverse()
+    else:
+        doubt = is_whole and id_doubt(column, values)
+    if doubt:
+        column.ask(doubt, *mends)
 
 
 def subject_doubt(column: Column, values: list[float]) -> str:
@@ -83,18 +80,19 @@ def subject_doubt(column: Column, values: list[float]) -> str:
 
 def ties_rows_together(values: list[Any], others: list[list[Any]]) -> bool:
     """Say whether rows that share one of these values are near-identical in most of the other columns of numbers."""
-    last: dict[Any, int] = {}
-    pairs = []
+    others = others[:MOST_COLUMNS]
+    last: dict[Any, int] = {}  # by value, the latest row that has it
+    pairs = []  # rows that share a value, but are no copies of each other
     for row, value in enumerate(values):
-        if last.setdefault(value, row) != row and any(other[row] != other[last[value]] for other in others):  # no copy
+        if last.setdefault(value, row) != row and any(other[row] != other[last[value]] for other in others):
             pairs.append((last[value], row))
-        if len(pairs) == PAIRS:
+        if len(pairs) == MOST_PAIRS:
             break
     if len(last) <= FEW or len(pairs) < len(last):
         return False
     firsts = list(last.values())
-    strangers = list(zip(firsts, firsts[len(firsts) // 2 :]))
-    alike = [other for other in others if mean_square(other, pairs) < ALIKE * mean_square(other, strangers)]
+    unrelated = list(zip(firsts, firsts[len(firsts) // 2 :]))
+    alike = [other for other in others if mean_square(other, pairs) < ALIKE * mean_square(other, unrelated)]
     return len(alike) > max(1, len(others) / 2)
 
 
@@ -118,13 +116,8 @@ def id_doubt(column: Column, values: list[float]) -> str:
 
 
 def is_id_name(heading: str) -> bool:
-    return bool(ID_NAME.search(heading)) or heading.casefold() in ROW_NAMES
+    return bool(ID_NAME.search(heading) or ROW_NAME.fullmatch(heading))
 
 
 def counts_rows(values: list[float]) -> bool:
     return len(values) > FEW and any(values == list(range(start, start + len(values))) for start in (0, 1))
-
-
-def steps_evenly(values: list[float]) -> bool:
-    steps = Counter(round(later - earlier, STEP_DIGITS) for earlier, later in zip(values, values[1:]))
-    return max(steps.values()) >= NEARLY_ALL * (len(values) - 1)

@@ -11,10 +11,10 @@ import smo
 from ..core import Model
 from .scores import MEASURES
 
-Note = Callable[[str], None]  # tells the user something
+Note = Callable[[str], None]  # Such a function tells the user something.
 TASKS: dict[str, type[Model]] = {"classify": smo.SVC, "regress": smo.SVR, "novelty": smo.OneClassSVM}
 FOR_COLUMNS = ["ignore", "keep", "text", "words", "numbers", "decimal_comma", "exact", "merge"]
-FOR_PREDICTION = ["missing", "numbers", "decimal_comma", "day_first", "month_first"]  # as well as for training
+FOR_PREDICTION = ["missing", "numbers", "decimal_comma", "day_first", "month_first"]  # Training takes these too.
 LISTS = [*FOR_COLUMNS, "missing"]
 
 

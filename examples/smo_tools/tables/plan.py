@@ -21,7 +21,7 @@ class Plan:
     target: str | None
     encoders: list[Encoder]
     missing: list[str] = field(default_factory=list)  # the user's own marks for a gap
-    decimal_comma: bool = False  # of the answers, and of any numbers that do not say for themselves
+    decimal_comma: bool = False  # whether the answers had one; in a plan of 1.1, whether any numbers had
     lists: bool = False  # whether the model takes lists, and not dicts
 
     def of_kind(self, kind: type[Encoder]) -> list[str]:
@@ -66,7 +66,7 @@ def with_plan(model: Model, plan: Plan) -> Model:
     return model
 
 
-# And out of it
+# Out of the model's file
 
 
 def holds(items: Iterable[Any], *kinds: type) -> bool:

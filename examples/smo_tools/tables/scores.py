@@ -1,4 +1,4 @@
-"""Say how good predictions are, in a way that a rare class cannot hide in."""
+"""Say how good predictions are, with measures that show when a rare class is missed."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from .. import core
 from ..readers.cells import is_gap, is_number, meaning
 from ..readers.problems import counted, listing
 
-MOST_IN_MATRIX = 10  # classes; a wider confusion matrix does not fit a terminal
-MOST_UNMATCHED = 5  # answers to name
+MOST_IN_MATRIX = 10  # A confusion matrix of more classes does not fit a terminal.
+MOST_UNMATCHED = 5  # A note names at most so many of the answers that match no class.
 ADVICE = "train with --tune-by f1, which chooses class weights"  # The weights of "balanced" cost most of the precision.
 
 

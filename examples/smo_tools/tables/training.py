@@ -1,4 +1,4 @@
-"""Fit a model to examples, tune it, and score it on rows that it has not seen."""
+"""Fit a model to a data set, tune it, and score it on rows that it has not seen."""
 
 from __future__ import annotations
 
@@ -14,73 +14,82 @@ from .. import core, novelty
 from ..core import Model
 from ..readers.problems import listing
 from . import reports, scores
+from .dataset import Dataset
 from .dealing import Dealer
-from .examples import Examples
 from .options import TASKS, Note, Options
+from .plan import with_plan
 
-FOLDS = 5  # where the user names no number, as in smo.tune
-EPSILON = 0.1  # SVR's default
+FOLDS = 5  # This many are used if the user names no number, as in smo.tune.
+EPSILON = 0.1  # This is SVR's default.
 NU = 0.05  # One false alarm in twenty is a usual price. OneClassSVM's own default would flag half of all rows.
 POLY_COEF0 = 1.0  # With 0, a polynomial of centred columns has only its top power, and cannot even fit a line.
-WEIGHT_POWERS = [0.25, 0.5, 0.75, 1.0]  # of the balanced weights. A rare class's F1 is usually best short of 1.
+WEIGHT_POWERS = [0.25, 0.5, 0.75, 1.0]  # A rare class's F1 is usually best at a power of the balanced weights below 1.
 Map = Callable[..., Iterable[Any]]
 
 
 class Job(NamedTuple):
     """One fit, which another process can do. With no rows held out, it is that of the final model."""
 
-    examples: Examples
+    data: Dataset
     options: Options
     dealer: Dealer | None
     held_out: list[int]
 
 
-def train(examples: Examples, options: Options, note: Note, map: Map = map) -> Model:
-    """Return the model of all the examples, and tell the user about it. `map` may spread the fits over processes."""
+def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
+    """Return the model of all the rows, with any plan inside. `map` may spread the fits over processes."""
+    check(data, options)
+    for text in data.notes:
+        note(text)
+    model = fit_and_report(data, options, note, map)
+    return with_plan(model, data.plan) if data.plan else model
+
+
+def fit_and_report(data: Dataset, options: Options, note: Note, map: Map) -> Model:
     holds_out = options.folds or options.tunes or options.importance
-    dealer = Dealer(examples, options.shuffle) if holds_out or examples.task == "novelty" else None
-    final = Job(examples, options, dealer, [])
+    dealer = Dealer(data, options.shuffle) if holds_out or data.task == "novelty" else None
+    final = Job(data, options, dealer, [])
     if not (dealer and holds_out):
         model = fit(final)[0]
-        reports.describe(model, examples, options, note)
+        reports.describe(model, data, options, note)
         return model
 
-    folds = dealer.deal(range(len(examples.rows)), options.folds or FOLDS)
-    hands = [hand for _, hand in sorted(core.positions(folds).items())]
-    heading = f"Held out in {len(hands)} folds, {dealer.describe()}"
+    fold_of = dealer.deal(range(len(data.rows)), options.folds or FOLDS)
+    folds = [fold for _, fold in sorted(core.positions(fold_of).items())]
+    heading = f"Held out in {len(folds)} folds, {dealer.describe()}"
     if options.tunes:
         note(f"Searching for the best settings{', and then again for each fold' if options.folds else ''}.")
         model = fit(final, map)[0]
     if not options.tunes:
-        model, *results = run_all([final._replace(held_out=hand) for hand in [[], *hands]], map)
+        model, *results = run_all([final._replace(held_out=fold) for fold in [[], *folds]], map)
     elif options.folds:  # Each fold's tuning keeps all the processes busy.
-        results = [run(final._replace(held_out=hand), map) for hand in hands]
+        results = [run(final._replace(held_out=fold), map) for fold in folds]
     else:
         heading += ". These rows chose the settings, so the score is a little high; --folds tunes without them"
         chosen = replace(options, tune=False, tune_by=None, parameters=model.get_params())
-        results = run_all([Job(examples, chosen, dealer, hand) for hand in hands], map)
-    reports.describe(model, examples, options, note)
+        results = run_all([Job(data, chosen, dealer, fold) for fold in folds], map)
+    reports.describe(model, data, options, note)
     note(f"{heading}:")
-    reports.held_out(examples, options, in_row_order(hands, results), note)
+    reports.held_out(data, options, in_row_order(folds, results), note)
     return model
 
 
-def check(examples: Examples, options: Options) -> None:
-    """Refuse options that do not suit the examples."""
-    count = len(set(examples.subjects)) or len(examples.answers)
-    counted = f"values of {examples.group}" if examples.group else "rows"
-    if examples.group and count < 2:
-        raise ValueError(f"--group {examples.group} has one value, so none of its rows can be held out")
+def check(data: Dataset, options: Options) -> None:
+    """Refuse options that do not suit the data."""
+    count = len(set(data.subjects)) or len(data.answers)
+    counted = f"values of {data.group}" if data.group else "rows"
+    if data.group and count < 2:
+        raise ValueError(f"--group {data.group} has one value, so none of its rows can be held out")
     if options.folds is not None and options.folds not in range(2, count + 1):
         raise ValueError(f"--folds is {options.folds}; it must be from 2 to the number of {counted}, {count}")
-    if options.tune_by and examples.task != "classify":
-        raise ValueError(f"--tune-by does not apply to --task {examples.task}; plain --tune goes by R^2")
-    if examples.task == "classify" and len(set(examples.answers)) == 1:
-        raise ValueError(f"every answer is {examples.answers[0]!r}; choose another --target, or --task novelty")
-    known = TASKS[examples.task]().get_params()
+    if options.tune_by and data.task != "classify":
+        raise ValueError(f"--tune-by does not apply to --task {data.task}; plain --tune goes by R^2")
+    if data.task == "classify" and len(set(data.answers)) == 1:
+        raise ValueError(f"every answer is {data.answers[0]!r}; choose another --target, or --task novelty")
+    known = TASKS[data.task]().get_params()
     for name in options.parameters:
         if name not in known:
-            raise ValueError(f"--{name.replace('_', '-')} does not apply to --task {examples.task}")
+            raise ValueError(f"--{name.replace('_', '-')} does not apply to --task {data.task}")
 
 
 # Many fits
@@ -103,21 +112,21 @@ def run(job: Job, map: Map = map) -> Any:
 
     The first list is for the rows as they are. If importance is wanted, one follows for each column, scrambled.
     """
-    examples = job.examples
-    taught = taught_rows(job)
-    labels = {examples.answers[i] for i in taught}
-    if examples.task == "classify" and len(labels) == 1:  # The fold has taken the other class's only rows.
-        return [[*labels] * len(job.held_out)] * (1 + len(examples.columns))
-    model, asked = fit(job, map)
+    data = job.data
+    train_rows = training_rows(job)
+    labels = {data.answers[i] for i in train_rows}
+    if data.task == "classify" and len(labels) == 1:  # All the rows of the other class are held out.
+        return [[*labels] * len(job.held_out)] * (1 + len(data.columns))
+    model, X_test = fit(job, map)
     if not job.held_out:
         return model
-    scrambled = examples.scrambled(taught, job.held_out) if job.options.importance else ()
-    return [model.predict(asked), *(model.predict(rows) for rows in scrambled)]
+    scrambled = data.scrambled(train_rows, job.held_out) if job.options.importance else ()
+    return [model.predict(X_test), *(model.predict(rows) for rows in scrambled)]
 
 
-def in_row_order(hands: list[list[int]], results: list[list[list[Any]]]) -> list[list[Any]]:
+def in_row_order(folds: list[list[int]], results: list[list[list[Any]]]) -> list[list[Any]]:
     """Join the folds' lists of predictions into lists for all the rows."""
-    rows = [i for hand in hands for i in hand]
+    rows = [i for fold in folds for i in fold]
     by_row = [dict(zip(rows, (answer for part in parts for answer in part))) for parts in zip(*results)]
     return [[predicted[i] for i in range(len(rows))] for predicted in by_row]
 
@@ -125,42 +134,42 @@ def in_row_order(hands: list[list[int]], results: list[list[list[Any]]]) -> list
 # One fit
 
 
-def taught_rows(job: Job) -> list[int]:
+def training_rows(job: Job) -> list[int]:
     held_out = set(job.held_out)
-    return [i for i in range(len(job.examples.rows)) if i not in held_out]
+    return [i for i in range(len(job.data.rows)) if i not in held_out]
 
 
 def fit(job: Job, map: Map = map) -> tuple[Model, list[Any]]:
-    """Return a model that owes nothing to the held-out rows, and those rows as it takes them."""
-    examples = job.examples
+    """Return a model of the rows that are not held out, and the held-out rows as it takes them."""
+    data = job.data
     options = job.options
-    taught = taught_rows(job)
-    X, asked = examples.split(taught, job.held_out)
-    y = [examples.answers[i] for i in taught]
-    groups: Sequence[Hashable] | None = [examples.subjects[i] for i in taught] if examples.subjects else None
-    if job.dealer and (options.tunes or examples.task == "novelty"):
-        groups = job.dealer.deal(taught, FOLDS)  # As groups, these folds are the ones that smo deals too.
-    model = prepared(examples, options, y)
+    train_rows = training_rows(job)
+    X, X_test = data.encode(train_rows, job.held_out)
+    y = [data.answers[i] for i in train_rows]
+    groups: Sequence[Hashable] | None = [data.subjects[i] for i in train_rows] if data.subjects else None
+    if job.dealer and (options.tunes or data.task == "novelty"):
+        groups = job.dealer.deal(train_rows, FOLDS)  # smo keeps groups whole, so it will use these same folds.
+    model = prepared(data, options, y)
     learn = partial(fit_or_tune, options=options, groups=groups, map=map)
-    if examples.balance and model.scale:
-        return examples.balance.fit(model, X, y, learn), asked
-    return learn(model, X, y), asked
+    if data.balance and model.scale:
+        return data.balance.fit(model, X, y, learn), X_test
+    return learn(model, X, y), X_test
 
 
-def prepared(examples: Examples, options: Options, y: list[Any]) -> Model:
+def prepared(data: Dataset, options: Options, y: list[Any]) -> Model:
     """Return the model to fit to y, which is all of the answers or a fold's."""
-    parameters = {**examples.defaults, **options.parameters}
+    parameters = {**data.defaults, **options.parameters}
     if isinstance(parameters.get("class_weight"), dict):
-        weights = by_label(parameters["class_weight"], examples.answers)
+        weights = by_label(parameters["class_weight"], data.answers)
         parameters["class_weight"] = {label: weights[label] for label in sorted(weights.keys() & set(y))}
-    if examples.task == "regress" and not parameters.get("scale"):
+    if data.task == "regress" and not parameters.get("scale"):
         # The usual epsilon would swallow small targets whole.
         parameters.setdefault("epsilon", EPSILON * min(core.moments(y)[1] or 1.0, 1.0))
-    if examples.task == "novelty":
+    if data.task == "novelty":
         parameters.setdefault("nu", NU)
     if parameters.get("kernel") == "poly":
         parameters.setdefault("coef0", POLY_COEF0)
-    return TASKS[examples.task](**parameters)
+    return TASKS[data.task](**parameters)
 
 
 def by_label(weights: dict[Any, float], answers: list[Any]) -> dict[Any, float]:

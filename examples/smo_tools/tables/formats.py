@@ -1,0 +1,159 @@
+"""Settle how a column of numbers or dates is written, for training and for prediction alike.
+
+A format is what the column's own cells prove. If they prove nothing, it is what the user says, or else what training
+settled. Only if that leaves a cell with two meanings is the likelier one taken, or the user asked.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from operator import sub
+from typing import Any
+
+from ..readers.amounts import has_currency_sign
+from ..readers.cells import FEW, Readings, is_number
+from ..readers.problems import Option
+from .column import STRAY_SHARE, Column
+from .encoders import Dates, Numbers, cycles_covered
+from .marks import as_missing
+
+THREE_DIGITS = 100  # Beside a whole number this large, 2.625 is likelier to be thousands.
+ENDS_IN_ZERO = re.compile(r"\.\d\d0")  # Whatever writes 950 would write 1.2 for 1.200, unless it means 1200.
+
+
+def settled(column: Column, cells: Readings[Any], told: bool | None, trained: bool | None, mend: Option) -> bool | None:
+    """Return a column's format, or None if nothing settles it. `mend` is the option that keeps training's."""
+    if cells.proven is None:
+        return trained if told is None else told
+    if trained in (None, cells.proven) or not cells.ambiguous:
+        return cells.proven
+    proofs = cells.only_in(cells.proven)
+    if len(proofs) > len(cells.ambiguous):
+        return cells.proven
+    if told is None:  # A few cells may be slips, and must not change how as many others are read.
+        text = f"is not written as in training, so {cells.ambiguous[0]!r} could be read in two ways"
+        column.ask_about(proofs, text, mend, by_hand="write the column in one way")
+    return trained if told is None else told
+
+
+# Numbers
+
+
+def numbers(column: Column, trained: Numbers | None = None) -> Numbers:
+    """Return the encoder that reads a column's numbers. `trained` is the model's, if the rows are to be predicted."""
+    amounts = column.amounts
+    encoder = replace(trained) if trained else Numbers(column.name, None, amounts.unit, decimal_comma=None)
+    was_comma = encoder.decimal_comma
+    encoder.lenient |= "numbers" in column.told
+    if "decimal_comma" in column.told:
+        encoder.decimal_comma = True
+    else:
+        told = False if "numbers" in column.told and not was_comma else None
+        mend = column.option("decimal_comma" if was_comma else "numbers")
+        encoder.decimal_comma = settled(column, amounts, told, was_comma, mend)
+    if encoder.decimal_comma is None and amounts.ambiguous:
+        encoder.decimal_comma = likely_comma(column, trained)
+
+    if trained:
+        odd = [] if column.is_plain else [cell for cell in column.counts if encoder.value_of(cell) is None]
+        is_changed = bool(was_comma) != encoder.decimal_comma and "decimal_comma" not in column.told
+        shown = amounts.ambiguous if is_changed else []
+    else:
+        if not amounts.found:
+            raise ValueError(f"{column.sheet.source}, {column.sheet.label(column.k)}: no cell of it is a number")
+        usual = amounts.usual(bool(encoder.decimal_comma))
+        odd = list(amounts.counts.keys() - usual)
+        shown = [cell for cell in usual if not is_number(cell) or (encoder.decimal_comma and "." in cell)]
+    if odd and not encoder.lenient:
+        ask_about_odd_numbers(column, encoder, odd, *([] if trained else [column.option("text")]))
+    cell = max(shown, key=len, default="")
+    if encoder.value_of(cell) is not None:
+        how = "with another decimal mark than in training" if trained else "as amounts"
+        column.notes.append(f"Read {column.name} {how}, so {cell!r} is {encoder.value_of(cell):.15g}.")
+    return encoder
+
+
+def likely_comma(column: Column, trained: Numbers | None) -> bool:
+    """Judge a column of cells such as 1,250 and 2.620 by its whole numbers, and in training by the other columns."""
+    amounts = column.amounts
+    points = [cell for cell in amounts.ambiguous if "," not in cell]
+    whole = [point for point, comma, *_ in amounts.found.values() if point and point == comma and point > 0]
+    if trained:  # All its numbers were whole, or it would have settled the mark.
+        whole.append(trained.fill or 0)
+    commas_nearby = not trained and column.sheet.with_decimal_commas - column.sheet.chosen(column.options.ignore)
+    if not points:
+        return bool(commas_nearby and not whole)
+    beside_whole = whole and (any(map(ENDS_IN_ZERO.search, points)) or max(whole) >= THREE_DIGITS)
+    if beside_whole or has_currency_sign(amounts.unit) or len(points) < len(amounts.ambiguous):
+        text = "could have a decimal point, or a point between its thousands"
+        column.ask_about(points, text, column.option("decimal_comma"), column.option("numbers"))
+    elif commas_nearby:
+        column.notes.append(
+            f"Read {column.name} with a decimal point, as in {points[0]!r}."
+            " If that point groups thousands, name the column in --decimal-comma."
+        )
+    return False
+
+
+def ask_about_odd_numbers(column: Column, encoder: Numbers, odd: list[str], *others: Option) -> None:
+    """Offer to make such cells gaps, unless they are most of the column, or many of them hold digits."""
+    lost = [cell for cell in odd if encoder.value_of(cell) is None]
+    is_most = column.share(lost) > 0.5
+    mends = [] if is_most else [column.option("numbers")]
+    if len(odd) == 1:
+        mends.append(as_missing(column, odd[0]))
+    text = f"is not a number in {encoder.unit!r}" if encoder.unit else "is not a number"
+    if not lost:  # Each lacks the unit or has the other decimal mark, and --numbers reads it.
+        text = "is not written like the column's other numbers"
+    loses_digits = column.share(cell for cell in lost if any(map(str.isdigit, cell))) > STRAY_SHARE
+    column.ask_about(odd, text, *mends, *others, by_hand="correct it", offer=not (is_most or loses_digits))
+
+
+# Dates
+
+
+def dates(column: Column, trained: Dates | None = None) -> Dates:
+    """Return the encoder that reads a column's dates. `trained` is the model's, if the rows are to be predicted."""
+    moments = column.moments
+    told = column.options.date_order()
+    was_day_first = trained.day_first if trained else None
+    day_first = settled(column, moments, told, was_day_first, Option("day_first" if was_day_first else "month_first"))
+    if told is None and was_day_first is None:
+        ask_about_order(column, day_first)
+
+    encoder = Dates(column.name, trained.cycles if trained else [], day_first)
+    odd = [cell for cell in column.counts if cell not in moments.found]
+    others = []
+    if not trained:
+        encoder.cycles = cycles_covered([found[bool(day_first)] for found in moments.found.values()])
+        odd += moments.only_in(not day_first)
+        others = [column.option("text"), column.option("ignore")]
+    elif moments.ambiguous and day_first not in (was_day_first, told):
+        order = "day" if day_first else "month"
+        column.notes.append(f"Read {column.name} with the {order} first, as its cells show, and not as in training.")
+
+    if len(odd) > FEW or column.share(odd) > 0.5:
+        column.ask_about(odd, "is not a date like those to learn from", *others, by_hand="correct it")
+    else:  # A few are likely to be marks for a gap.
+        for cell in odd:
+            column.ask_about([cell], "is not a date", as_missing(column, cell), *others)
+    return encoder
+
+
+def ask_about_order(column: Column, day_first: bool | None) -> None:
+    """Ask if the year seems to come first, or if nothing settles whether the day or the month does."""
+    moments = column.moments
+    mends = [Option("day_first"), Option("month_first")]
+    short = moments.likely_year_first()
+    if short:
+        by_hand = "if it does, write the years with four digits"
+        column.ask_about(short, "seems to have its year first", *mends, by_hand=by_hand, offer=False)
+    elif day_first is None and moments.ambiguous:
+        # The wrong order bunches the dates: the first days of twelve months become twelve days of January.
+        orders = [sorted(filter(None, (found[k] for found in moments.found.values()))) for k in (False, True)]
+        month_hole, day_hole = (max(map(sub, dates[1:], dates), default=0) for dates in orders)
+        if month_hole < day_hole:
+            mends.reverse()
+        text = "could have its day or its month first, and no other date settles it"
+        column.ask_about(moments.ambiguous, text, *mends)
