@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 import json
 import math
 import random
@@ -107,8 +108,16 @@ def beyond_32_bits():
 BOARD = "micropython-f32"  # MicroPython with the 32-bit words and floats of most boards
 
 
+@functools.cache
+def is_installed(program):
+    """A version manager puts commands on PATH for Pythons that cannot start, so those are tried."""
+    if not shutil.which(program):
+        return False
+    return "python" not in program or subprocess.run([program, "-c", "pass"], capture_output=True).returncode == 0
+
+
 def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not on PATH")
+    return pytest.mark.skipif(not is_installed(program), reason=f"{program} is not on PATH")
 
 
 def output_of(*command, cwd=None):

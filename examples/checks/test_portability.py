@@ -273,10 +273,10 @@ def assert_makes_a_module(folder, *command):
     assert output_of(sys.executable, "-S", "-E", "-c", code, cwd=folder) == "Chinstrap\n"
 
 
-@pytest.mark.parametrize("python", [sys.executable, "python3.8"], ids=["host", "3.8"])
+@pytest.mark.parametrize(
+    "python", [sys.executable, pytest.param("python3.8", marks=needs("python3.8"))], ids=["host", "3.8"]
+)
 def test_a_clone_does_the_same_with_nothing_installed(python, tmp_path):
-    if not works(python, "-c", "pass", cwd=tmp_path):
-        pytest.skip(f"{python} is not on PATH")
     assert_makes_a_module(tmp_path, python, "-S", "-E", ROOT / "examples/cli.py")
     output_of(python, "-S", "-E", ROOT / "examples/nu_machines.py")
 
