@@ -259,7 +259,7 @@ def test_spellings_that_are_both_common_are_asked_about(run, train):
 
 
 def test_a_stray_spelling_is_the_same_value():
-    model = tables.fit([{"ok": cell, "kind": cell} for cell in ["yes", "no"] * 30 + ["YES"] * 2])
+    model = tables.fit([{"ok": cell, "kind": cell} for cell in ["yes", "no"] * 30 + ["YES", "YES", "no.", "ｎｏ"]])
     assert model.model.classes_ == ["no", "yes"] and model.plan.encoders[0].values == ["no", "yes"]
 
 

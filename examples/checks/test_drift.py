@@ -67,8 +67,9 @@ def test_one_record_in_cents_is_noticed_too(model):
     assert len(warned(model, [{**customers(1)[0], "charge": 7550}])) == 1
 
 
-def test_a_model_of_plain_rows_notices_another_unit(tmp_path):
-    smo.SVC(scale=True).fit([[0, 1000], [1, 1010], [2, 1020]], [0, 1, 1]).save(tmp_path / "m")
+@pytest.mark.parametrize("form", [list, lambda row: dict(enumerate(row))])
+def test_a_model_of_plain_rows_notices_another_unit(tmp_path, form):
+    smo.SVC(scale=True).fit(map(form, [[3, 1000], [1, 1010], [2, 1020]]), [0, 1, 1]).save(tmp_path / "m")
     [text] = warned(tables.load(tmp_path / "m"), [{1: 1, 2: 101000}])
     assert text.startswith("Column 2 is not as in training: it is far from the usual 1010 in 1 row")
 

@@ -45,20 +45,22 @@ def fit(name, cells, **options):
         ("\N{EN DASH}760.8", {-760.8}),
         ("10,000+", {10000, 10}),
         ("4-door", {4}),
-        *[(cell, set()) for cell in ["10²", "1½", "--5", "-5-", "(+5)", "(5", "1,234 567.8", "=5"]],
+        ("１，２００．５", {1200.5}),
+        ("١\u066c٢٠٠", {1200}),
+        *[(cell, set()) for cell in ["10²", "1½", "--5", "-5-", "(+5)", "(5", "10.-12.", "1,234 567.8", "=5"]],
     ],
 )
 def test_a_cell_has_these_values_and_no_other(cell, values):
     assert set((amount(cell) or ())[:2]) - {None} == values
 
 
-def test_the_case_of_a_unit_matters_unless_it_is_all_small():
+def test_the_case_of_a_unit_matters_only_for_mega_and_bytes():
     with pytest.raises(Questions, match="mW' is not a number in 'MW'"):
         fit("power", [f"{value} {'MW' if k % 3 else 'mW'}" for k, value in enumerate(VALUES)])
     with pytest.raises(Questions, match="'50 mW' is not a number in 'MW'"):
         fit("power", [f"{value} MW" for value in VALUES]).rows([{"x": 0, "power": "50 mW"}])
-    model = fit("mass", [f"{value} {['kg', 'kg', 'KG', 'Kg'][k % 4]}" for k, value in enumerate(VALUES)])
-    assert model.rows([{"x": 0, "mass": "50 KG"}])[0]["mass"] == 50
+    model = fit("mass", [f"{value} {['Kms', 'kms', 'KMS', 'Kms'][k % 4]}" for k, value in enumerate(VALUES)])
+    assert model.rows([{"x": 0, "mass": "50 KMs"}])[0]["mass"] == 50
 
 
 @pytest.mark.parametrize("form", ["築{}年", "共{}次带看", "built {} years ago"])
@@ -73,6 +75,12 @@ def test_dates_with_a_short_year_first_are_asked_about_and_no_order_is_offered(t
     err = train(rows, status=1)
     assert "seems to have its year first" in err and "This command" not in err
     assert "day first" in train(rows, "--day-first")
+
+
+def test_a_list_of_months_has_its_day_where_the_01_is(train):
+    months = [date(2020 + k // 12, k % 12 + 1, 1) for k in range(36)]
+    assert "learned" in train(table("day", [f"{month:%d.%m.%y}" for month in months]))
+    assert "year first" in train(table("day", [f"{month:%y/%m/%d}" for month in months]), status=1)
 
 
 def test_the_first_days_of_months_are_not_offered_as_days_of_january(train):
@@ -120,6 +128,13 @@ def test_a_short_row_a_mark_and_a_second_table_take_one_command(run):
         assert err.count("error: ") == 3 and err.count("Passed over") <= 1
         err = run(*mended(err))[1]
         assert "Columns: x, heat." in err and "on 63 rows" in err and "Filled 3 gaps" in err
+
+
+@pytest.mark.skipif(not Path("/dev/stdin").exists(), reason="needs /dev/stdin")
+def test_a_pipe_is_not_read_again_for_later_questions(tmp_path):
+    command = [sys.executable, EXAMPLES / "cli.py", "train", "/dev/stdin", tmp_path / "m"]
+    err = subprocess.run(command, input="a,b\n1,x\n2\n3,y\n4,x\n", capture_output=True, text=True, timeout=60).stderr
+    assert err.count("error: ") == 1 and "--skip-line 3" in err
 
 
 def test_many_rows_of_another_length_are_not_offered_to_be_skipped(train):

@@ -120,8 +120,9 @@ def test_whatever_is_read_as_an_amount_has_the_cells_own_digits_and_sign():
         cell = tidy("".join(r.choices(PIECES, k=r.randint(1, 6))))
         moment(cell)  # It must not raise.
         found = amount(cell)
-        if not found or re.search(r"\d\W*[eE]\W*\d", cell):  # An exponent changes the digits.
+        if not found or re.search(r"\d\W*[eE]\W*\d|[^\W\d]\W*[23]\W*$", cell):  # An exponent or m2 has other digits.
             continue
+        assert len(re.findall(r"\d+(?:[.,' \u066b]\d+)*", cell.replace("\u200f", ""))) <= 1, cell
         digits = "".join(str(int(each)) for each in cell if each.isdecimal()).strip("0")
         for value in filter(None, found[:2]):
             read += 1

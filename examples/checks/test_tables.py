@@ -192,6 +192,24 @@ def test_a_plan_of_version_1_1_gives_the_answers_that_it_gave(run):
     assert out.split() == ["16.86464515", "18.548212", "19.63047843", "19.82598188"]
 
 
+def test_a_plan_of_version_1_2_gives_the_answers_that_it_gave(run):
+    """It has dates, units in small letters, a lenient column with decimal commas, and pairs of characters."""
+    lines = ['01.04.24,"US$1,200.00","1,250 MW",YORK,我的卡丢了', "2024-04-06,2500,broken,Bath,rate"]
+    Path("data").write_text("\n".join(["day,price,power,town,note", *lines]), encoding="utf-8")
+    out = run("predict", RELEASED.with_name("released-plan-1.2.json"), "data")[0]
+    assert list(map(float, out.split())) == approx([21.03209249, 24.34567586])
+
+
+def test_a_layout_of_version_1_0_may_list_a_category_that_only_skipped_rows_had(tmp_path):
+    document = json.loads(RELEASED.read_text())
+    document["table"]["categories"]["town"].append("hull")
+    (tmp_path / "m").write_text(json.dumps(document))
+    model = tables.load(tmp_path / "m")
+    [row] = model.rows([{"age": 30, "sex": "Male", "town": "Hull"}])
+    assert row["town=hull"] == 1
+    assert model.model.predict_proba([row]) == smo.load(tmp_path / "m").predict_proba([row])
+
+
 def test_a_damaged_plan_is_named(tmp_path):
     document = json.loads(tables.fit(customers()).model.dumps())
     del document["metadata"]["table"]["encoders"][0]["fill"]

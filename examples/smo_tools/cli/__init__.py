@@ -9,6 +9,7 @@ DATA is a table (commas, semicolons, tabs, bars or spaces; with or without a hea
 from __future__ import annotations
 
 import io
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -34,10 +35,12 @@ def main(argv: list[str] | None = None) -> int:
         try:
             getattr(module, f"run_{args.command}")(args)
         except Questions as error:
-            questions = error.args
+            questions = list(error.args)
         else:
             return 0
-        note(explained(with_later_questions(list(questions), argv, module.read), argv))
+        if os.path.isfile(args.data) and "--" not in argv:  # A pipe cannot be read twice, and no option may follow --.
+            questions = with_later_questions(questions, argv, module.read)
+        note(explained(questions, argv))
     except BrokenPipeError:  # The reader of the results, such as head, has had enough.
         silence(sys.stdout)
         return 0

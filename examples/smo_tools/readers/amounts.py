@@ -26,8 +26,9 @@ SIGNS = {"#": 1, "+#": 1, "-#": -1, "#-": -1, "(#)": -1, "(-#)": -1}  # The # st
 SIGN_BEFORE = re.compile(r"[-+()]")
 SIGN_AFTER = re.compile(r"[()]|-(?![^\W\d])")  # The hyphen of 4-door and the plus of 10+ belong to the unit.
 UNIT_MARKS = " %‰٪./·'\"*#+~<>"  # Beside these, a unit may hold letters, currency signs and symbols such as °.
+CASED = re.compile(r"[Mm]..?|.[Bb]")  # Only in such units does the case matter: MW is not mW, and GB is not Gb.
 POWER = re.compile(r"(?<=[^\W\d])[23²³]$")  # A unit may end in one, as m2 does.
-NO_CENTS = re.compile(r"(?<=\d)[.,]-")  # A price tag has 12.- for a whole price.
+NO_CENTS = re.compile(r"(?<=\d)[.,]-(?=\D*$)")  # A price tag has 12.- for a whole price.
 THOUSANDS_POINT = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # It leaves out 1,234, which may be 1234.
 CURRENCY_LETTERS = re.compile(r"[^\W\d]{1,3}[. ]+")  # It matches in CHF 5 and Rs.5, but not in P017 or Room 12.
@@ -84,7 +85,9 @@ def sign_and_unit(before: str, after: str) -> tuple[int, str, bool] | None:
     if sign is None or not all(map(suits_a_unit, before + POWER.sub("", after).replace("-", ""))):
         return None
     unit = unicodedata.normalize("NFKC", before + after).replace(" ", "").rstrip(".")
-    if len(unit) >= SHORTEST_PLURAL and unit[-1] in "sS":
+    if not CASED.fullmatch(unit):
+        unit = unit.casefold()
+    if len(unit) >= SHORTEST_PLURAL and unit.endswith("s"):
         unit = unit[:-1]
     is_currency = has_currency_sign(before) or CURRENCY_LETTERS.fullmatch(before)
     is_between_words = WORD_BEFORE.fullmatch(before) and has_letter(after)
@@ -96,7 +99,7 @@ def suits_a_unit(character: str) -> bool:
 
 
 def same_unit(one: str, other: str) -> bool:
-    """MW is not mW. But a unit all in small letters, as people type it and older plans have it, matches any case."""
+    """Compare two units. One in small letters only, as people type them and older plans have them, fits any case."""
     return one in (other, other.casefold()) or one.casefold() == other
 
 

@@ -31,11 +31,14 @@ def tidy(text: str) -> str:
 
 
 def plainly(cell: str) -> str:
-    """Write full-width characters and lookalikes as the usual ones. ² and ½ stay, or 10² would become 102."""
-    if cell.isascii():
-        return cell
-    characters = (each if each.isnumeric() else unicodedata.normalize("NFKC", each) for each in cell)
-    return "".join(characters).translate(LOOKALIKES)
+    """Write other scripts' digits, full-width characters and lookalikes as the usual ones."""
+    return cell if cell.isascii() else "".join(map(plain_character, cell)).translate(LOOKALIKES)
+
+
+def plain_character(character: str) -> str:
+    if character.isnumeric():  # ² and ½ stay as they are, or 10² would become 102.
+        return str(int(character)) if character.isdecimal() else character
+    return unicodedata.normalize("NFKC", character)
 
 
 def number(cell: str) -> float | None:

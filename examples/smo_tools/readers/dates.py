@@ -31,7 +31,8 @@ DATES = [
     r"([a-z]+, )?(?P<day>\d\d?)[- ](?P<month>[a-z]+)\.?[- ](?P<year>\d{4}|\d\d)",
     r"([a-z]+, )?(?P<month>[a-z]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})",
 ]
-SHORT_DATE = re.compile(r"(\d\d)\D+\d\d?\D+(\d\d?)\b")  # In 23/01/15, the year could be at either end.
+SHORT_DATE = re.compile(r"(\d\d)[-/.] ?\d\d?[-/.] ?(\d\d)\b")  # In 23/01/15, the year could be at either end.
+DAYS = set(range(1, 32))  # These are the days that a month may have.
 LONGEST = 50  # A cell of more characters is a sentence.
 NO_YEAR = 1  # A time without a date is put in this year.
 FIRST_SHORT_YEAR = 1969  # Two digits stand for this year or one of the next 99, as in POSIX.
@@ -100,8 +101,12 @@ class Moments(Readings[Moment]):
         return 2 * self.rows_with(self.found) > self.rows_with(self.counts)
 
     def likely_year_first(self) -> list[str]:
-        """Return the cells such as 23/01/15, if their last numbers could be days and vary more than their first."""
+        """Return the cells such as 23/01/15, if their last numbers look more like days than their first do.
+
+        Days vary more than years do, except in a list of months, where every day is 01.
+        """
         short = list(filter(None, map(SHORT_DATE.match, self.found)))
         firsts, lasts = ({int(match[k]) for match in short} for k in (1, 2))
-        could_be_days = lasts <= set(range(1, 32)) and not self.only_in(False)
-        return [match.string for match in short] if could_be_days and len(firsts) < len(lasts) else []
+        could_be_days = lasts <= DAYS and not self.only_in(False)
+        look_like_days = firsts != {1} and (len(firsts) < len(lasts) or lasts == {1})
+        return [match.string for match in short] if could_be_days and look_like_days else []

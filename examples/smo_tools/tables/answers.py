@@ -9,6 +9,7 @@ from ..readers.cells import FEW, commonest_spellings, is_gap, is_padded, meaning
 from ..readers.problems import Option
 from . import formats, marks
 from .column import Column
+from .encoders import loosely
 
 MOST_CODES = 100  # More whole numbers than this are amounts, unless they run on without a hole, as class codes do.
 EXACT_INTEGERS = 2**53  # Beyond this, a float cannot tell neighbouring integers apart.
@@ -38,7 +39,7 @@ def read(column: Column) -> Answers:
                 mends = column.option("text"), marks.as_missing(column, mark)
                 column.ask_about([mark], "could be a class, or mark a row to skip", *mends)
     cells = {row: cell for row, cell in enumerate(column.cells) if cell and (is_text or not is_gap(cell))}
-    return as_labels(column, cells, str.casefold)
+    return as_labels(column, cells, loosely)
 
 
 def holds_numbers(column: Column, task: str | None) -> bool:

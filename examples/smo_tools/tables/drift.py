@@ -11,6 +11,7 @@ from ..core import Model
 from ..readers.cells import FEW
 from ..readers.problems import counted
 from .encoders import UNSEEN, Categories, Encoder, Numbers, gaps_in
+from .plan import column_names
 
 FAR = 6  # However long its tail, at most one in 36 of a column's values lies so many standard deviations out.
 FAR_ALONE = 60  # A few rows may all be from the tail, so the limit is higher by this number divided by the rows.
@@ -24,8 +25,7 @@ CHANCE = 1e-3  # What would happen less often than this by chance is worth a war
 def warnings(model: Model, encoders: list[Encoder], columns: list[list[Any]]) -> Iterator[str]:
     """Yield a sentence for each column that is unlike what it was in training, given each encoder's values."""
     fitted = core.fitted_of(model, "predict with")
-    scales = dict(zip(map(str, fitted.schema.names or range(1, fitted.schema.width + 1)), fitted.scaling.divisor))
-    centres = dict(zip(scales, fitted.scaling.shift))
+    scales = dict(zip(column_names(fitted.schema), zip(fitted.scaling.shift, fitted.scaling.divisor)))
     for encoder, values in zip(encoders, columns):
         found = None
         if gaps_in(encoder, values) == len(values):
@@ -33,8 +33,10 @@ def warnings(model: Model, encoders: list[Encoder], columns: list[list[Any]]) ->
         elif isinstance(encoder, Categories):
             found = new_categories(encoder, values)
         elif isinstance(encoder, Numbers) and encoder.name in scales:
-            centre = centres[encoder.name] if encoder.fill is None else encoder.fill
-            spread = scales[encoder.name] if model.scale else float("inf")  # Only scaling measures it.
+            mean, spread = scales[encoder.name]
+            if not model.scale or (encoder.fill is None and not mean):  # The model has not measured this column.
+                spread = float("inf")
+            centre = mean if encoder.fill is None else encoder.fill
             found = other_unit([value for value in values if value is not None], centre, spread)
         if found:
             yield f"Column {encoder.name} is not as in training: {found}."

@@ -103,9 +103,11 @@ def ask_about_odd_numbers(column: Column, encoder: Numbers, odd: list[str], *oth
     mends = [] if is_most else [column.option("numbers")]
     if len(odd) == 1:
         mends.append(as_missing(column, odd[0]))
-    text = f"is not a number in {encoder.unit!r}" if encoder.unit else "is not a number"
+    text = f"is not a number in {encoder.unit!r}" if encoder.unit else "is not a number without a unit"
     if not lost:  # Each lacks the unit or has the other decimal mark, and --numbers reads it.
         text = "is not written like the column's other numbers"
+    elif column.amounts.found.keys().isdisjoint(lost):
+        text = "is not a number"
     loses_digits = column.share(cell for cell in lost if any(map(str.isdigit, cell))) > STRAY_SHARE
     column.ask_about(odd, text, *mends, *others, by_hand="correct it", offer=not (is_most or loses_digits))
 

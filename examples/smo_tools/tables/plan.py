@@ -56,7 +56,8 @@ def encoded(encoders: Sequence[Encoder], columns: Sequence[Iterable[Any]]) -> li
 def with_plan(model: Model, plan: Plan) -> Model:
     """Return the model with the plan in its metadata. It refuses a row that lacks a number or has a strange name."""
     schema = core.fitted_of(model, "add a plan to").schema
-    if schema.form == "dict":
+    features = {name for encoder in plan.encoders for name in encoder.features()}
+    if schema.form == "dict" and features.issubset(schema.columns):  # 1.0 listed the categories of skipped rows too.
         numbers = set(plan.of_kind(Numbers))
         required: list[str | int] = [name for name in schema.columns if name in numbers]
         model = core.remade(model, schema=core.Schema(schema.form, schema.names, schema.width, required))
@@ -121,12 +122,20 @@ def encoder_from(saved: dict[str, Any], plan: dict[str, Any]) -> Encoder:
 def plan_of_numbers(model: Model) -> Plan:
     """Return the plan for a model that Python code trained. Its columns are numbers, and the answers may follow."""
     schema = core.fitted_of(model, "read the columns of").schema
-    by_position = schema.names is None or schema.names == list(range(schema.width))
-    if schema.form == "dict" and not by_position:
+    if schema.form == "dict" and has_names(schema):
         raise ValueError("the model was trained on LIBSVM data or dict rows, and not on a table")
-    names = [str(k + 1) for k in range(schema.width)] if by_position else [str(name) for name in schema.names or ()]
+    names = column_names(schema)
     encoders: list[Encoder] = [Numbers(name, None) for name in names]
-    return Plan([*names, "answer"], not by_position, "answer", encoders, lists=schema.form != "table")
+    return Plan([*names, "answer"], has_names(schema), "answer", encoders, lists=schema.form != "table")
+
+
+def has_names(schema: core.Schema) -> bool:
+    return schema.names not in (None, list(range(schema.width)))
+
+
+def column_names(schema: core.Schema) -> list[str]:
+    """Return the names of a model's features, or else their numbers from 1."""
+    return [str(name) for name in (has_names(schema) and schema.names) or range(1, schema.width + 1)]
 
 
 def model_in(text: str) -> Model:
