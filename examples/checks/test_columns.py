@@ -64,13 +64,14 @@ VALUES = [float(value) for value in random.Random(0).choices(range(100_000, 900_
 
 @pytest.mark.parametrize("dress", DRESSES)
 def test_an_amount_is_its_number_as_a_column_and_as_the_target(dress, tmp_path):
-    cells = list(map(DRESSES[dress], VALUES))
+    values = VALUES[:105] + VALUES[:5]
+    cells = list(map(DRESSES[dress], values))
     model = tables.fit(records_of("price", cells))
     model.save(tmp_path / "m")
-    assert read_as(tables.load(tmp_path / "m"), "price", [*cells, 1.125]) == [*VALUES, 1.125]
-    records = [{"x": value / 7, "price": cell} for value, cell in zip(VALUES, cells)]
-    model = tables.fit(records)
-    assert model.predict(records) == approx(VALUES, abs=60_000) and score(model.report(records)) > 0.98
+    assert read_as(tables.load(tmp_path / "m"), "price", [*cells, 1.125]) == [*values, 1.125]
+    records = [{"x": value / 7, "price": cell} for value, cell in zip(values, cells)]
+    model = tables.fit(records, kernel="linear")
+    assert model.predict(records) == approx(values, abs=60_000) and score(model.report(records)) > 0.98
     assert dress == "full width" or any(note.startswith("Read price as amounts, so ") for note in model.notes)
 
 
@@ -104,6 +105,8 @@ def test_such_a_point_is_asked_about_at_prediction_if_training_had_only_whole_nu
     with pytest.raises(Questions, match="decimal_comma='n' or numbers='n'"):
         model.predict(asked)
     assert [model.rows(asked, **{option: "n"})[0]["n"] for option in ("decimal_comma", "numbers")] == [2620, 2.62]
+    with pytest.raises(Questions, match="between its thousands"):
+        model.predict(asked[:1])
     assert tables.fit(records_of("n", [2.5, 950] * 3)).rows(asked)[0]["n"] == 2.62
 
 
@@ -267,7 +270,7 @@ def test_a_stray_spelling_is_the_same_value():
 def test_phrases_of_a_script_with_vowel_marks_are_words(train, letters, marks):
     r = random.Random(0)
     vocabulary = ["".join(r.choice(letters) + r.choice(marks) for _ in range(3)) for _ in range(60)]
-    rows = [[" ".join(r.sample(vocabulary[i % 2 * 20 :][:40], 7)), "ab"[i % 2]] for i in range(300)]
+    rows = [[" ".join(r.sample(vocabulary[i % 2 * 20 :][:40], 7)), "ab"[i % 2]] for i in range(150)]
     err = train([["text", "kind"], *rows], "--folds", 5)
     assert "text (words)" in err and score(err) > 80
 

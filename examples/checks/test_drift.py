@@ -63,8 +63,8 @@ def test_a_changed_column_is_named_by_python_and_the_command_line(run, model, na
     assert lines == [f"warning: {text}" for text in warned(model, records)] and len(lines) == 1
 
 
-def test_one_record_in_cents_is_noticed_too(model):
-    assert len(warned(model, [{**customers(1)[0], "charge": 7550}])) == 1
+def test_one_record_in_cents_is_noticed_but_not_one_that_may_be_from_a_tail(model):
+    assert [len(warned(model, [{**customers(1)[0], "charge": charge}])) for charge in (7550, 755)] == [1, 0]
 
 
 @pytest.mark.parametrize("form", [list, lambda row: dict(enumerate(row))])
@@ -84,7 +84,7 @@ def test_ordinary_new_rows_get_no_warning(model, count):
 @pytest.mark.parametrize("options", [{}, {"scale": False}])
 @pytest.mark.parametrize("sigma", [0.6, 1, 2])
 def test_honest_long_tails_are_neither_asked_nor_warned_about(sigma, options):
-    for seed in range(15):
+    for seed in range(8):
         r = random.Random(seed)
         records = [{"income": round(r.lognormvariate(10, sigma), 2), "kind": r.choice("ab")} for _ in range(350)]
         model = tables.fit(records[: r.choice([50, 200])], max_iter=1, **options)

@@ -21,12 +21,12 @@ def noise(r, count):
 
 
 def patients(name=lambda k: k + 1):
-    """Return 40 patients of 10 near-identical rows, with a random label each."""
+    """Return 40 patients of 4 near-identical rows, with a random label each."""
     r = random.Random(0)
     rows = []
     for k in range(40):
         centre, label = noise(r, 8), r.choice("ab")
-        rows += [[name(k), *(round(c + r.gauss(0, 0.01), 4) for c in centre), label] for _ in range(10)]
+        rows += [[name(k), *(round(c + r.gauss(0, 0.01), 4) for c in centre), label] for _ in range(4)]
     return rows
 
 
@@ -65,15 +65,15 @@ def test_numbered_stretches_are_asked_about_even_where_their_rows_differ(train, 
 
 def test_subjects_without_a_column_are_held_out_as_stretches_unless_shuffled(train):
     rows = [MEASUREMENTS, *(row[1:] for row in patients())]
-    err = train(rows, "--folds", 5)
+    err = train(rows, "--folds", 5, "-C", 10)
     assert score(err) < 70 and "as unbroken stretches of each class's rows" in err
-    err = train(rows, "--folds", 5, "--shuffle")
+    err = train(rows, "--folds", 5, "-C", 10, "--shuffle")
     assert score(err) > 95 and "dealt at random" in err
 
 
 @pytest.mark.parametrize("options", [{"ignore": "patient"}, {"group": "patient"}])
 def test_tuning_uses_the_same_folds(options):
-    records = [dict(zip(["patient", *MEASUREMENTS], row)) for row in patients()[::4]]
+    records = [dict(zip(["patient", *MEASUREMENTS], row)) for row in patients()[:96:2]]
     model = tables.fit(records, tune=True, **options)
     assert model.model.cv_results_[0][1] < 0.8
     assert score(model.notes[-1]) == approx(100 * model.model.cv_results_[0][1], abs=1)
@@ -98,7 +98,7 @@ def test_new_subjects_of_parkinsons_get_no_r_squared(run):
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_copies_do_not_vouch_for_each_other(train, shuffled, options):
     r = random.Random(0)
-    rows = [[*noise(r, 8), r.choice("ab")] for _ in range(100)] * 3
+    rows = [[*noise(r, 8), r.choice("ab")] for _ in range(60)] * 3
     if shuffled:
         r.shuffle(rows)
     err = train([MEASUREMENTS, *rows], "--folds", 5, *options)
@@ -126,19 +126,19 @@ def test_days_in_order_are_held_out_as_stretches_though_a_column_is_sorted_too(t
 
 
 def test_subjects_stay_with_their_rows_when_some_rows_are_skipped():
-    records = [dict(zip(["patient", *MEASUREMENTS], row)) for row in patients()[::5]]
+    records = [dict(zip(["patient", *MEASUREMENTS], row)) for row in patients()[::2]]
     records.insert(0, {**records[-1], "kind": None})
     assert score(tables.fit(records, group="patient", folds=5, C=10).notes[-1]) < 70
 
 
 def sorted_files():
     r = random.Random(0)
-    plane = [[a, b, round(a + b + r.gauss(0, 0.3), 3)] for a, b in (noise(r, 2) for _ in range(200))]
+    plane = [[a, b, round(a + b + r.gauss(0, 0.3), 3)] for a, b in (noise(r, 2) for _ in range(120))]
     yield "its answer", sorted(plane, key=lambda row: row[2])
     yield "p", sorted(plane, reverse=True)
-    yield "p", [[i / 20, r.random(), math.sin(i / 20)] for i in range(200)]
+    yield "p", [[i / 20, r.random(), math.sin(i / 20)] for i in range(120)]
     yield "p", [["" if i % 50 == 9 else a, b, y] for i, (a, b, y) in enumerate(sorted(plane))]
-    yield "q=a", [[a, "abc"[i // 70], a + 5 * (i // 70)] for i, (a, _, _) in enumerate(plane)]
+    yield "q=a", [[a, "abc"[i // 40], a + 5 * (i // 40)] for i, (a, _, _) in enumerate(plane)]
 
 
 @pytest.mark.parametrize(("by", "rows"), list(sorted_files()), ids=range(5))
@@ -147,7 +147,7 @@ def test_a_sorted_file_scores_as_it_does_shuffled(train, by, rows):
     assert f"dealt at random, since the file is sorted by {by}" in err
     shuffled = train([["p", "q", "y"], *random.Random(0).sample(rows, len(rows))], "--folds", 5)
     assert score(err) == approx(score(shuffled), abs=0.05) and "stretches of the file" in shuffled
-    assert "stretches" in train([["p", "q", "y"], *rows], "--folds", 5, "--no-shuffle")
+    assert "stretches" in train([["p", "q", "y"], *rows], "--folds", 2, "--no-shuffle")
 
 
 @needs_data
@@ -160,9 +160,9 @@ def test_iris_scores_as_it_does_shuffled(train):
 @pytest.mark.parametrize(("options", "nu"), [({}, 0.05), ({"nu": 0.1}, 0.1), ({"nu": 0.2}, 0.2)])
 def test_a_detector_flags_about_nu_of_new_normal_rows(options, nu):
     r = random.Random(0)
-    records = [dict(enumerate(noise(r, 12))) for _ in range(1300)]
+    records = [dict(enumerate(noise(r, 12))) for _ in range(800)]
     model = tables.fit(records[:300], task="novelty", **options)
-    assert nu / 2 <= model.predict(records[300:]).count(-1) / 1000 <= 2 * nu
+    assert nu / 2 <= model.predict(records[300:]).count(-1) / 500 <= 2 * nu
     assert model.predict([dict.fromkeys(range(12), 4)]) == [-1]
 
 

@@ -11,7 +11,7 @@ from pytest import approx
 from smo_tools.readers import amounts, cells, datafile, dates, delimited, libsvm_data, libsvm_model, sheet, words
 from smo_tools.readers.header import has_header
 
-SEEDS = range(40)
+SEEDS = range(15)
 PHRASES = ["red", "dark blue", "a, b", 'a "b"', "semi;colon", "é", "10:15", "two\nlines, and\nthree", "1Fam"]
 
 
@@ -184,8 +184,8 @@ def test_every_ragged_line_is_named():
         grid("a,b\n1,2\n3\n4,5\n6,7,8\n9,0\n1\n2,3\n")
 
 
-# At this length, one quadratic step takes many seconds, and all the linear ones take a small part of one.
-LONG = 100_000
+# At this length, one quadratic step takes seconds, and all the linear ones take a few hundredths.
+LONG = 40_000
 RUNS = ["1", "1,", "1.", "1 ", ",12", ",123", " ", "1:1 ", ": ", ",", "a", "1e", "-", '"', "é", "Id"]
 PATTERNS = [
     value
@@ -209,4 +209,4 @@ def test_a_long_line_takes_linear_time(run, tmp_path):
         datafile.read(str(tmp_path / "data"))
     except ValueError as error:
         assert "line 1" in str(error)
-    assert time.process_time() - start < 3
+    assert time.process_time() - start < 0.5

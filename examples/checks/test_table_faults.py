@@ -104,6 +104,11 @@ def test_two_separators_with_an_equal_claim_are_asked_about(train):
     assert "add --separator semicolon or --separator comma" in train([["a;b", "c"]] + [["p;q", "r"]] * 4, status=1)
 
 
+def test_spaces_between_words_that_fit_a_title_too_are_not_the_likelier_separator(train):
+    rows = [["Sensor log"], ["start time", "kind"], *([f"2024-01-0{k} 10:00", "ab"[k % 2]] for k in range(1, 9))]
+    assert "add --separator comma or --separator space" in train(rows, status=1)
+
+
 def test_a_mark_gets_the_same_offer_beside_decimal_commas_as_beside_points(run):
     r = random.Random(0)
     lines = [f"{r.gauss(15, 4):.1f};{r.random():.2f};{r.randrange(20, 900)};a" for _ in range(100)]

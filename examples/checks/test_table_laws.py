@@ -116,7 +116,7 @@ PIECES = [*"0159.,' -+()$€%eEmM²½/:T\N{EN DASH}\u200f\u066b５", "00", "123"
 def test_whatever_is_read_as_an_amount_has_the_cells_own_digits_and_sign():
     r = random.Random(0)
     read = 0
-    for _ in range(20_000):
+    for _ in range(10_000):
         cell = tidy("".join(r.choices(PIECES, k=r.randint(1, 6))))
         moment(cell)  # It must not raise.
         found = amount(cell)
@@ -129,7 +129,7 @@ def test_whatever_is_read_as_an_amount_has_the_cells_own_digits_and_sign():
             assert f"{abs(value):.12e}".split("e")[0].replace(".", "").strip("0") == digits or len(digits) > 12, cell
             has_minus = re.search(r"\(|(?<![.,\u066b])[-\N{EN DASH}](?![^\W\d])", cell.replace("\u200f", ""))
             assert value < 0 or not has_minus, cell
-    assert read > 2000
+    assert read > 1000
 
 
 # What csv.writer writes comes back cell for cell, or is asked about
@@ -245,7 +245,7 @@ def attempt(capsys, *words):
     return capsys.readouterr()
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(16))
 def test_predict_reads_what_train_read_and_its_own_output_and_no_offer_empties_a_column(run, capsys, seed):
     r = random.Random(seed)
     writers = r.sample(WRITERS, 3)

@@ -79,8 +79,8 @@ def test_a_regression_on_text_and_numbers_takes_and_gives_the_tables_own_units(k
 
 def test_a_model_of_text_and_numbers_scores_its_rows_as_the_fit_did():
     """Most rows share one number, which smo then takes off the scaled column as an offset."""
-    records = [{**record, "level": 900 if i % 9 else 100} for i, record in enumerate(reviews(5, 1, "number")[:60])]
-    model = tables.fit(records, "y", C=1000, tol=1e-6)
+    records = [{**record, "level": 900 if i % 8 else 100} for i, record in enumerate(reviews(5, 1, "number")[:60])]
+    model = tables.fit(records, "y", kernel="linear", C=1000, tol=1e-6)
     margins = [abs(own) for own in model.model.decision_function(model.model.support_vectors_)]
     assert margins == approx([1] * len(margins), abs=1e-3)
 

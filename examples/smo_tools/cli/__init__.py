@@ -31,16 +31,7 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     args = arguments.parser(__doc__).parse_args(argv)
     try:
-        module = import_module(f".{MODULES[args.command]}", __name__)
-        try:
-            getattr(module, f"run_{args.command}")(args)
-        except Questions as error:
-            questions = list(error.args)
-        else:
-            return 0
-        if os.path.isfile(args.data) and "--" not in argv:  # A pipe cannot be read twice, and no option may follow --.
-            questions = with_later_questions(questions, argv, module.read)
-        note(explained(questions, argv))
+        return run(args, argv)
     except BrokenPipeError:  # The reader of the results, such as head, has had enough.
         silence(sys.stdout)
         return 0
@@ -56,9 +47,20 @@ def main(argv: list[str] | None = None) -> int:
     return 1
 
 
-def with_later_questions(
-    latest: list[Question], argv: list[str], read: Callable[[Namespace], object]
-) -> list[Question]:
+def run(args: Namespace, argv: list[str]) -> int:
+    module = import_module(f".{MODULES[args.command]}", __name__)
+    try:
+        getattr(module, f"run_{args.command}")(args)
+        return 0
+    except Questions as error:
+        questions = list(error.args)
+    if os.path.isfile(args.data) and "--" not in argv:  # A pipe cannot be read twice, and no option may follow --.
+        questions = with_later_ones(questions, argv, module.read)
+    note(explained(questions, argv))
+    return 1
+
+
+def with_later_ones(latest: list[Question], argv: list[str], read: Callable[[Namespace], object]) -> list[Question]:
     """Read the file again with the offered mends, and add the questions that follow, so that one command does all."""
     answered: list[Question] = []
     while mending_words(answered + latest) != mending_words(answered):

@@ -22,7 +22,7 @@ PARTS = re.compile(
 )
 # These have a decimal point, and one separator between all their groups. India groups by twos above the thousands.
 DIGITS = re.compile(r"(\d+|[1-9]\d{0,2}(?P<group>[,' ])(\d{2,3}(?P=group))*\d{3})?(\.\d*)?([eE][-+]?\d+)?")
-SIGNS = {"#": 1, "+#": 1, "-#": -1, "#-": -1, "(#)": -1, "(-#)": -1}  # The # stands for the digits.
+SIGNS = {"#": 1, "+#": 1, "-#": -1, "#-": -1, "(#)": -1, "(-#)": -1}  # Each # stands for the digits.
 SIGN_BEFORE = re.compile(r"[-+()]")
 SIGN_AFTER = re.compile(r"[()]|-(?![^\W\d])")  # The hyphen of 4-door and the plus of 10+ belong to the unit.
 UNIT_MARKS = " %‰٪./·'\"*#+~<>"  # Beside these, a unit may hold letters, currency signs and symbols such as °.

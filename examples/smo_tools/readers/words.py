@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections import Counter
 
-CHARACTERS = "\u3040-\u30ff\u4e00-\u9fff"  # Japanese and Chinese
-UNSPACED = CHARACTERS + "\u3400-\u4dbf\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # with Thai, Lao, Burmese and Khmer
+CHARACTERS = "\u3040-\u30ff\u4e00-\u9fff"  # These ranges hold Japanese and Chinese.
+UNSPACED = CHARACTERS + "\u3400-\u4dbf\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # It adds Thai, Lao, Burmese, Khmer.
 # Such wide ranges take milliseconds to compile, so these two are left for re to compile when it needs them.
 WORD = rf"([{UNSPACED}]+)|([^\W{UNSPACED}][^ {UNSPACED}]*)"
 WORD_OR_CHARACTER = rf"[{CHARACTERS}]|[^\W{CHARACTERS}][^ {CHARACTERS}]*"
