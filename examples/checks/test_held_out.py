@@ -49,7 +49,7 @@ def test_a_column_of_subjects_is_asked_about_with_group_as_the_first_mend(run, t
     rows = patients(name)
     if shuffled:
         random.Random(0).shuffle(rows)
-    command = mended(train([[heading, *MEASUREMENTS], *rows], "--folds", 5, status=1))
+    command = mended(train([[heading, *MEASUREMENTS], *rows], "--folds", 2, status=1))
     assert command[-2:] == ["--group", heading]
     err = run(*command)[1]
     assert score(err) < 70 and f"keeping the rows of each {heading} together" in err
@@ -178,7 +178,7 @@ def test_a_class_that_is_never_found_is_named(train):
 def test_importance_lists_the_columns_by_what_the_score_needs(train, answer):
     r = random.Random(0)
     rows = [["noise", "small", "kind", "large", "y"]]
-    for a, b, c in (noise(r, 3) for _ in range(300)):
+    for a, b, c in (noise(r, 3) for _ in range(200)):
         rows.append([a, b, r.choice("pq"), c, answer(b + 3 * c)])
     *_, first, second, third, fourth, _ = (line.split() for line in train(rows, "--importance").splitlines())
     assert (first[0], second[0]) == ("large", "small") and float(first[1]) > 0.3

@@ -189,6 +189,7 @@ def test_two_common_spellings_of_a_word_are_merged(train):
     rows = table("language", ["JavaScript", "Javascript", "Go"] * 9)
     assert "Took 'JavaScript' and 'Javascript' in language for one value" in train(rows)
     assert tables.load("m").plan.encoders[1].values == ["go", "javascript"]
+    assert "for one value" in train(table("area", ["Basaveshwara Nagara", "basaveshwara nagara", "Hebbal"] * 9))
     assert mended(train(table("genes", ["AaBb", "AABb", "aabb"] * 9), status=1))[-2:] == ["--exact", "genes"]
 
 

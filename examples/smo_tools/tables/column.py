@@ -23,6 +23,7 @@ FEWEST_WORDS = 20  # With fewer words and fewer phrases, those such as "dark blu
 SHORTEST_CODE = 3  # A leading zero makes a code only in so many digits: 07 is a month, but 02139 is a postcode.
 SAMPLE = 200  # So many different cells are plenty to tell how a column is written.
 STRAY_SHARE = 0.1  # A spelling that is this rare beside another, or a kind of cell in its column, is a slip.
+MOST_SYMBOLS = 4  # A cell with more different letters than AaBbCcDd is a word or a phrase, however often they repeat.
 MOST_GRADES = 40  # So few different values, such as 1, 2 and 3+, lose little by being categories.
 
 
@@ -140,7 +141,8 @@ class Column:
 def is_varied(cell: str) -> bool:
     """Say whether a cell has as many different letters as a word does, unlike the symbols Aa, mW and AaBb."""
     letters = list(filter(str.isalpha, cell.casefold()))
-    return len(set(letters)) > max(2, len(letters) / 2)
+    different = len(set(letters))
+    return different > MOST_SYMBOLS or different > max(2, len(letters) / 2)
 
 
 def is_spelt(word: str) -> bool:

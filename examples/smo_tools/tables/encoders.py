@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Union
 
 from ..readers.amounts import amount, same_unit
@@ -208,6 +208,7 @@ class Dates:
         return features
 
 
+@lru_cache(maxsize=4096)  # Most columns of dates repeat the days of a few years.
 def place_in(cycle: str, value: datetime) -> dict[str, float]:
     if cycle == "week":
         return {day: float(k == value.weekday()) for k, day in enumerate(WEEKDAYS)}
