@@ -107,7 +107,7 @@ def test_a_range_takes_its_ends_to_the_intervals_ends(seed):
     rng = random.Random(seed)
     least, greatest = sorted(rng.sample(range(-99, 99), 2))
     lower, upper = sorted(rng.sample(range(-3, 3), 2))
-    scaling = libsvm_model.read_ranges(f"x\n{lower} {upper}\n7 {least} {greatest}\n").features[7]
+    scaling = libsvm_model.read_ranges(f"x\n{lower} {upper}\n7 {least} {greatest}\n")[0][7]
     assert [(end - scaling.shift) / scaling.divisor for end in (least, greatest)] == approx([lower, upper], abs=1e-9)
 
 

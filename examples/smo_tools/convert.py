@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator
 from itertools import accumulate, combinations
 from typing import Any, Dict
 
@@ -19,14 +18,13 @@ import smo
 
 from .core import Machine, Model, fitted_of, remade, with_parameters
 from .readers import libsvm_model
-from .readers.libsvm_model import IntervalMap, Ranges
+from .readers.libsvm_model import IntervalMap
 from .readers.problems import listing
 
 Fields = Dict[str, Any]  # of a model's JSON
 
 SKLEARN_TYPES = ["SVC", "NuSVC", "LinearSVC", "SVR", "NuSVR", "LinearSVR", "OneClassSVM"]
 SCALERS = ["StandardScaler", "MinMaxScaler"]
-LIBSVM_TYPES = {"c_svc": "SVC", "nu_svc": "SVC", "epsilon_svr": "SVR", "nu_svr": "SVR", "one_class": "OneClassSVM"}
 KERNELS = {"linear": "linear", "polynomial": "poly", "rbf": "rbf", "sigmoid": "sigmoid"}  # LIBSVM's names, and ours
 UNSHARED = {"verbose", "probability", "random_state"}  # Both libraries have these, but they are not carried over.
 
@@ -95,20 +93,6 @@ def checked_gamma(kernel: str, gamma: float) -> float:
     return gamma or 1.0  # The linear kernel does not use it.
 
 
-def disputed_ties(model: Model, votes: list[list[float]]) -> list[int]:
-    """Return the rows that a converted classifier's source would label otherwise, given decision_function's rows."""
-    order = origin_of(model).get("tie_order")
-    if not order or not isinstance(model, smo.SVC):
-        return []
-    places = [model.classes_.index(label) for label in order]
-    disputed = []
-    for row, scores in enumerate(votes):
-        counts = [round(score) for score in scores]  # A score is within a third of the class's votes.
-        if max(places, key=counts.__getitem__) != scores.index(max(scores)):
-            disputed.append(row)
-    return disputed
-
-
 # scikit-learn
 
 
@@ -147,7 +131,8 @@ def from_sklearn(fitted: Any) -> Model:
         if len(labels) > 2 and not svm.break_ties:
             origin["tie_order"] = labels
     fields["parameters"]["scale"] = bool(scalers)
-    vectors = unscaled(fields["vectors"], shift, divisor)
+    # The vectors go back into the caller's units one at a time, since a sparse matrix may be huge when dense.
+    vectors = (dense(vector).ravel() * divisor + shift for vector in fields["vectors"])
     if sparse:
         pairs = [[(k, vector[k]) for k in vector.nonzero()[0].tolist()] for vector in vectors]
         fields.update(form="dict", names=list(range(len(shift))), vectors=pairs)
@@ -165,12 +150,6 @@ def labels_of(svm: Any) -> list[Any]:
 
 def dense(matrix: Any) -> Any:
     return matrix.toarray() if hasattr(matrix, "toarray") else matrix
-
-
-def unscaled(vectors: Any, shift: Any, divisor: Any) -> Iterator[Any]:
-    """Yield the vectors in the caller's units, one at a time, since a sparse matrix may be huge when dense."""
-    for vector in vectors:
-        yield dense(vector).ravel() * divisor + shift
 
 
 def from_support_vectors(svm: Any, kind: str, labels: list[Any]) -> Fields:
@@ -270,10 +249,9 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
     svm-scale's range file, it takes unscaled rows, and a regression answers in the target's own units.
     """
     source = libsvm_model.read(text)
-    kind = LIBSVM_TYPES[source.svm_type]
     parameters: Fields = {"kernel": KERNELS[source.kernel_type], **source.parameters}
     fields: Fields = {
-        "type": kind,
+        "type": libsvm_model.TYPES[source.svm_type],
         "parameters": parameters,
         "gamma": checked_gamma(parameters["kernel"], parameters.get("gamma", 1.0)),
         "classes": sorted(source.labels),
@@ -292,14 +270,15 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
     if ranges is None:
         scalings = dict.fromkeys(sorted(indexes) or [1], IntervalMap(0.0, 1.0))
     else:
-        scalings = apply_ranges(fields, libsvm_model.read_ranges(ranges), indexes)
+        scalings = apply_ranges(fields, ranges, indexes)
         origin["ranges"] = True
     return build(origin, **fields, **indexed(source.vectors, scalings))
 
 
-def apply_ranges(fields: Fields, ranges: Ranges, indexes: set[int]) -> dict[int, IntervalMap]:
+def apply_ranges(fields: Fields, ranges: str, indexes: set[int]) -> dict[int, IntervalMap]:
     """Change a model's fields to suit its range file, and return each feature's scaling."""
-    strange = sorted(indexes.difference(ranges.features))
+    features, target = libsvm_model.read_ranges(ranges)
+    strange = sorted(indexes.difference(features))
     if strange == [0]:
         raise ValueError(
             "the model has the index 0, which svm-scale scales but never writes to a range file; add the line"
@@ -309,14 +288,13 @@ def apply_ranges(fields: Fields, ranges: Ranges, indexes: set[int]) -> dict[int,
         raise ValueError(f"the range file is not this model's: it lacks the index {listing(strange)}")
     fields["parameters"]["scale"] = True
     fields["required"] = []  # svm-scale would drop an unknown index, which must not add distance here.
-    target = ranges.target
     if target and fields["type"] != "SVR":
         raise ValueError("the range file scales the labels (svm-scale -y), which only a regression can undo")
     if target:
         [scaled] = fields["machines"]
         terms = [(vector, beta * target.divisor) for vector, beta in scaled["terms"]]
         fields["machines"] = [machine(terms, scaled["bias"] * target.divisor + target.shift)]
-    return ranges.features
+    return features
 
 
 def indexed(vectors: list[dict[int, float]], scalings: dict[int, IntervalMap]) -> Fields:

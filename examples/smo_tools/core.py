@@ -1,6 +1,7 @@
-"""The private names of smo.py that the tools use. No other module imports any.
+"""The private names of smo.py that the tools use, so that a kernel, a scaling, a fold and a score are written once.
 
-So a kernel, a scaling, a fold, a score and the writing of a file are each written once, in smo.py.
+Other modules take those names from here, but they also use the attributes of these objects, which are just as private.
+Any of them may change with smo.py's version. What protects the tools is the exact check of it in __init__.py.
 """
 
 from __future__ import annotations
@@ -10,57 +11,33 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar, Union
 
 import smo
-from smo import _add_weight_vectors as add_weight_vectors
-from smo import _classification as classification
-from smo import _Effort as Effort
-from smo import _entries as nonzeros
-from smo import _Examples as Examples
-from smo import _expected_repeats as expected_repeats
-from smo import _Fitted as Fitted
-from smo import _Machine as Machine
-from smo import _moments as moments
-from smo import _positions as positions
-from smo import _Problem as Problem
-from smo import _r_squared as r_squared
-from smo import _regression as regression
-from smo import _report as report
-from smo import _Scaling as Scaling
-from smo import _Schema as Schema
-from smo import _shuffled as shuffled
-from smo import _Solver as Solver
-from smo import _Sparse as Sparse
-from smo import _standardising as standardising
-from smo import _storage as storage
-from smo import _Training as Training
-from smo import _Unsolvable as Unsolvable
-from smo import _write_file as write_file
 
-__all__ = [
-    "Effort",
-    "Examples",
-    "Fitted",
-    "Machine",
-    "Problem",
-    "Scaling",
-    "Schema",
-    "Solver",
-    "Sparse",
-    "Training",
-    "Unsolvable",
-    "add_weight_vectors",
-    "classification",
-    "expected_repeats",
-    "moments",
-    "nonzeros",
-    "positions",
-    "r_squared",
-    "regression",
-    "report",
-    "shuffled",
-    "standardising",
-    "storage",
-    "write_file",
-]
+Effort = smo._Effort
+Examples = smo._Examples
+Fitted = smo._Fitted
+Machine = smo._Machine
+Problem = smo._Problem
+Scaling = smo._Scaling
+Schema = smo._Schema
+Solver = smo._Solver
+Sparse = smo._Sparse
+Training = smo._Training
+Unsolvable = smo._Unsolvable
+add_weight_vectors = smo._add_weight_vectors
+classification = smo._classification
+expected_repeats = smo._expected_repeats
+folds_of = smo._deal
+moments = smo._moments
+nonzeros = smo._entries
+positions = smo._positions
+r_squared = smo._r_squared
+regression = smo._regression
+report = smo._report
+shuffled = smo._shuffled
+spread_out = smo._spread_out
+standardising = smo._standardising
+storage = smo._storage
+write_file = smo._write_file
 
 Model = Union[smo.SVC, smo.SVR, smo.OneClassSVM]
 M = TypeVar("M", bound=Model)
@@ -115,11 +92,6 @@ def trained(model: M, examples: Examples) -> M:
     return with_fit(model, model._settings()._fit(examples, smo._checked("verbose", model.verbose)))
 
 
-def hands(model: Model, examples: Examples, count: int) -> list[list[int]]:
-    """Return the positions of each fold's rows, as smo.tune deals them. With few groups there are fewer folds."""
-    return list(positions(smo._deal(examples, model, count)).values())
-
-
 def find_copies(rows: Sequence[Any]) -> list[int]:
     """Return a group for each row: the position of the first row that it is a copy of."""
     return smo._find_copies(read(smo.OneClassSVM(), rows, None))
@@ -128,7 +100,7 @@ def find_copies(rows: Sequence[Any]) -> list[int]:
 def deal(groups: Sequence[Hashable], labels: Sequence[Any] | None, count: int) -> list[int]:
     """Deal rows into folds at random, as smo.tune does, and return each row's. Labels are spread evenly."""
     examples = Examples(list(groups), list(labels or groups), [], list(groups))
-    return smo._deal(examples, smo.SVC() if labels else smo.SVR(), count)
+    return folds_of(examples, smo.SVC() if labels else smo.SVR(), count)
 
 
 def points_of(fitted: Fitted) -> list[dict[int, float]]:

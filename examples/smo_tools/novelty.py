@@ -34,11 +34,11 @@ def calibrated(model: Detector, X: Iterable[Any], *, groups: Iterable[Hashable] 
     if len(set(examples.groups)) == 1:
         examples.groups = []
     detector = core.trained(model, examples)
-    hands = core.hands(model, examples, FOLDS)
-    if len(hands) == 1:  # The rows are all one row, so none can be held out.
+    folds = core.positions(core.folds_of(examples, model, FOLDS)).values()
+    if len(folds) == 1:  # The rows are all one row, so none can be held out.
         return detector
 
-    sums = sorted(total for hand in hands for total in held_out_sums(model, examples, hand))
+    sums = sorted(total for fold in folds for total in held_out_sums(model, examples, fold))
     # Among n such sums, a new row's falls below the k-th lowest with the chance k / (n + 1).
     k = round(float(model.nu) * (len(sums) + 1))
     threshold = sums[min(max(k, 1), len(sums)) - 1]
@@ -51,10 +51,10 @@ def calibrated(model: Detector, X: Iterable[Any], *, groups: Iterable[Hashable] 
     return core.remade(detector, machines=[core.Machine(machine.terms, bias, w=machine.w)])
 
 
-def held_out_sums(model: smo.OneClassSVM, examples: core.Examples, hand: list[int]) -> list[float]:
-    """Train without the rows at these positions, and return their sums on the scale of a detector of all the rows."""
-    others = examples.without(set(hand))
+def held_out_sums(model: smo.OneClassSVM, examples: core.Examples, fold: list[int]) -> list[float]:
+    """Train without a fold's rows, and return their sums on the scale of a detector of all the rows."""
+    others = examples.without(set(fold))
     fitted = core.fitted_of(core.trained(model, others), "calibrate")
     unbiased = core.Machine(fitted.scorers[0].terms, 0.0)
     share = len(others.rows) / len(examples.rows)  # The multipliers add up to nu times the rows.
-    return [unbiased.score(fitted.values(examples.rows[i])) / share for i in hand]
+    return [unbiased.score(fitted.values(examples.rows[i])) / share for i in fold]

@@ -47,9 +47,9 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Any:
-        return self.ask("predict", X)
+        return self.call("predict", X)
 
-    def ask(self, method: str, X: Any) -> Any:
+    def call(self, method: str, X: Any) -> Any:
         """Return what one of the fitted model's methods gives for X, as an array."""
         check_is_fitted(self)
         return np.array(getattr(self.model_, method)(self.rows(X)))
@@ -96,7 +96,7 @@ class Detector(OutlierMixin, Adapter):  # type: ignore[misc]
     """Wraps an smo.OneClassSVM."""
 
     def decision_function(self, X: Any) -> Any:
-        return self.ask("decision_function", X)
+        return self.call("decision_function", X)
 
     def score_samples(self, X: Any) -> Any:
         """Return the scores without the bias, as scikit-learn's OneClassSVM does."""
@@ -118,4 +118,4 @@ class Classifier(ClassifierMixin, Adapter):  # type: ignore[misc]
 
     @available_if(lambda self: self.model.probability)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
-        return self.ask("predict_proba", X)
+        return self.call("predict_proba", X)

@@ -90,7 +90,12 @@ def plain_predictions(model: Model, X: list[Any], lines: list[int]) -> list[Any]
     if not (isinstance(model, smo.SVC) and "tie_order" in origin):
         return model.predict(X)
     votes = model.decision_function(X)
-    disputed = [lines[row] for row in convert.disputed_ties(model, votes)]
+    places = [model.classes_.index(label) for label in origin["tie_order"]]
+    disputed = []
+    for line, own in zip(lines, votes):
+        counts = [round(score) for score in own]  # A score is within a third of the class's votes.
+        if max(places, key=counts.__getitem__) != own.index(max(own)):
+            disputed.append(line)
     if disputed:
         note(
             f"The votes are tied on line {listing(disputed)}. There the class with the higher scores won,"

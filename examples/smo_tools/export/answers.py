@@ -68,6 +68,14 @@ def _votes(work):
     return totals
 """
 
+COUPLES = """
+def _couples(pieces):
+    for piece in pieces:
+        numbers = _numbers(piece)
+        for k in range(0, len(numbers), 2):
+            yield numbers[k], numbers[k + 1]
+"""
+
 CHANCE = """
 def _chance(z):
     # This is the logistic function, kept away from 0 and 1 so that the equations of coupling can be solved.
@@ -151,18 +159,12 @@ def add_answers(draft: Draft, fitted: Fitted) -> None:
         draft.add(VOTES, FOR_EACH_CLASS.format(name="decision_function", merits="votes"))
         predict = BY_LARGEST.format(merits="votes")
 
-    sigmoids = [machine.sigmoid for machine in fitted.machines if machine.sigmoid]
+    sigmoids = [value for machine in fitted.machines for value in machine.sigmoid or ()]
     if sigmoids:
-        add_probabilities(draft, sigmoids)
+        draft.constants["_SIGMOIDS"] = draft.numbers(sigmoids)
+        draft.add(COUPLES, CHANCE, TWO_PROBABILITIES if len(classes) == 2 else COUPLED_PROBABILITIES)
+        draft.add(FOR_EACH_CLASS.format(name="predict_proba", merits="probabilities"))
+        if len(classes) > 2:
+            draft.work["equations"] = "[_floats(len(CLASSES) + 1) for _ in CLASSES]"
         predict = BY_LARGEST.format(merits="probabilities")
     draft.add(predict)
-
-
-def add_probabilities(draft: Draft, sigmoids: list[list[float]]) -> None:
-    draft.constants["_SIGMOIDS"] = draft.couples(sigmoids)
-    if len(sigmoids) == 1:
-        draft.add(CHANCE, TWO_PROBABILITIES)
-    else:
-        draft.work["equations"] = "[_floats(len(CLASSES) + 1) for _ in CLASSES]"
-        draft.add(CHANCE, COUPLED_PROBABILITIES)
-    draft.add(FOR_EACH_CLASS.format(name="predict_proba", merits="probabilities"))

@@ -22,7 +22,7 @@ SPARSE_SHARE = 0.25  # A matrix with a smaller share of non-zeros is smaller and
 
 @dataclass
 class Line:
-    """A row of a matrix, called a line because a row is what a user asks about.
+    """A row of a matrix, called a line because a row here is always one of data.
 
     Its product with x is the sum of value * x[position], in order, plus the constant.
     """

@@ -23,14 +23,6 @@ def _numbers(piece):
     return unpack("<%d{number}" % (len(piece) // {size}), piece)
 """
 
-COUPLES = """
-def _couples(pieces):
-    for piece in pieces:
-        numbers = _numbers(piece)
-        for k in range(0, len(numbers), 2):
-            yield numbers[k], numbers[k + 1]
-"""
-
 ENTRIES = """
 def _entries(piece):
     # Return the count of a piece's entries, and a tuple of all their positions followed by all their values.
@@ -78,12 +70,6 @@ class Draft:
         self.add(NUMBERS.format(number=self.number, size=struct.calcsize(f"<{self.number}")))
         pieces = [values[start : start + PIECE] for start in range(0, len(values), PIECE)]
         return listed(bytes_literal(struct.pack(f"<{len(piece)}{self.number}", *piece)) for piece in pieces)
-
-    def couples(self, couples: Iterable[Sequence[float]]) -> str:
-        """Return the source of packed pairs of numbers, and add _couples, which yields them again."""
-        pieces = self.numbers([value for couple in couples for value in couple])
-        self.add(COUPLES)
-        return pieces
 
     def matrix(self, matrix: Matrix) -> str:
         """Return the source of the packed lines, one after another. Each has its constant in an extra last column.

@@ -173,7 +173,14 @@ def add_records(draft: Draft, plan: Plan, schema: Schema) -> None:
     draft.constants["_MISSING"] = listed(marks)
     draft.constants["_TRUTHS"] = '{"false": "0", "true": "1"}'
     draft.add(CELLS)
-    steps = add_numbers(draft, plan, schema)
+
+    steps = ""
+    numbers = [encoder for encoder in plan.encoders if isinstance(encoder, Numbers)]
+    if numbers:
+        entries = [(each.name, schema.columns[each.name], each.fill, each.decimal_comma) for each in numbers]
+        draft.constants["_NUMBERS"] = listed(map(ascii, entries))
+        draft.add(NUMBER)
+        steps += NUMBER_STEP
     if not is_all_numbers(plan):
         draft.constants["_OWNERS"] = listed(str(owners[str(name)]) for name in schema.columns)
         steps += add_features(draft, plan)
@@ -190,17 +197,6 @@ def missing_marks(marks: Iterable[str]) -> list[str]:
         else:
             found.update([literal(mark), literal(value)])
     return sorted(found)
-
-
-def add_numbers(draft: Draft, plan: Plan, schema: Schema) -> str:
-    """Add the columns of numbers, and return the step that reads them."""
-    numbers = [encoder for encoder in plan.encoders if isinstance(encoder, Numbers)]
-    if not numbers:
-        return ""
-    entries = [(each.name, schema.columns[each.name], each.fill, each.decimal_comma) for each in numbers]
-    draft.constants["_NUMBERS"] = listed(map(ascii, entries))
-    draft.add(NUMBER)
-    return NUMBER_STEP
 
 
 def add_features(draft: Draft, plan: Plan) -> str:

@@ -140,11 +140,7 @@ def goes_by_names(schema: Schema) -> bool:
 
 
 def add_dicts(draft: Draft, schema: Schema) -> None:
-    if schema.form != "dict":
-        required = "NAMES"
-    else:
-        required = listed(map(literal, schema.required or ()))
-
+    required = listed(map(literal, schema.required or ())) if schema.form == "dict" else "NAMES"
     if schema.form != "dict" or schema.required is not None:
         new_name_types = "()"
     elif schema.numbered:

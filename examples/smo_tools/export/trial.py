@@ -19,7 +19,7 @@ from typing import Sequence
 
 import smo
 
-from ..core import Fitted, moments
+from ..core import Fitted, moments, nonzeros, spread_out
 from .formula import Formula, Line, Matrix
 
 CIRCUITPYTHON_BITS = 22  # CircuitPython stores a float in 30 bits, of which this many are significant.
@@ -78,10 +78,10 @@ def steps_in(formula: Formula) -> int:
 # Where to try a model, and what to measure its errors against
 
 
-def probes(fitted: Fitted) -> list[Floats]:
+def probes(fitted: Fitted) -> list[list[float]]:
     """Return some of the model's vectors, with a row between each and the next."""
     stride = math.ceil(len(fitted.vectors) / SAMPLE) or 1
-    vectors = [dense(vector, fitted.schema.width) for vector in fitted.vectors[::stride]]
+    vectors = [spread_out(nonzeros(vector), fitted.schema.width) for vector in fitted.vectors[::stride]]
     centre = fitted.scaling.shift
     if has_only_weights(fitted) and not isinstance(fitted.settings, smo.SVC):
         # Its vector lies as far out as the support vectors did on average, which one outlier can make any distance.
@@ -104,12 +104,6 @@ def has_only_weights(fitted: Fitted) -> bool:
 
 def drawn_in(centre: float, value: float) -> float:
     return min(max(value, centre - REACH), centre + REACH)
-
-
-def dense(vector: Floats | dict[int, float], width: int) -> Floats:
-    if isinstance(vector, dict):
-        return [vector.get(column, 0.0) for column in range(width)]
-    return vector
 
 
 def exact_scores(fitted: Fitted, row: Floats) -> list[float]:

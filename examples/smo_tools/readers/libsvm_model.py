@@ -8,8 +8,7 @@ from .cells import number
 from .libsvm_data import INDEX, read_pairs
 from .problems import counted
 
-CLASSIFIERS = ["c_svc", "nu_svc"]
-TYPES = [*CLASSIFIERS, "epsilon_svr", "nu_svr", "one_class"]
+TYPES = {"c_svc": "SVC", "nu_svc": "SVC", "epsilon_svr": "SVR", "nu_svr": "SVR", "one_class": "OneClassSVM"}
 KERNEL_PARAMETERS = {
     "linear": [],
     "polynomial": ["gamma", "coef0", "degree"],
@@ -39,12 +38,6 @@ class IntervalMap:
 
     shift: float
     divisor: float
-
-
-@dataclass
-class Ranges:
-    features: dict[int, IntervalMap]  # svm-scale drops a feature that is not among these.
-    target: IntervalMap | None
 
 
 class Header:
@@ -93,15 +86,21 @@ def read(text: str) -> LibsvmModel:
     if [len(below)] != header.whole_numbers("total_sv", 1):
         raise ValueError("the LIBSVM model is cut short, or does not have total_sv support vectors")
     model = read_header(header, len(below))
-    read_vectors(model, below)
+    count = max(len(model.labels) - 1, 1)  # Each vector has so many coefficients, and then its pairs.
+    model.coefficients = [[] for _ in range(count)]
+    for line, words in below.items():
+        values = read_numbers(words[:count], count, f"line {line}: the start of a support vector")
+        for coefficients, value in zip(model.coefficients, values):
+            coefficients.append(value)
+        model.vectors.append(read_pairs(words[count:], f"line {line}"))
     return model
 
 
 def read_header(header: Header, vectors: int) -> LibsvmModel:
     kernel_type = header.choice("kernel_type", list(KERNEL_PARAMETERS))
     parameters = {key: header.numbers(key, 1)[0] for key in KERNEL_PARAMETERS[kernel_type]}
-    model = LibsvmModel(header.choice("svm_type", TYPES), kernel_type, parameters)
-    if model.svm_type not in CLASSIFIERS:
+    model = LibsvmModel(header.choice("svm_type", list(TYPES)), kernel_type, parameters)
+    if TYPES[model.svm_type] != "SVC":
         model.rho = header.numbers("rho", 1)
         return model
 
@@ -119,18 +118,8 @@ def read_header(header: Header, vectors: int) -> LibsvmModel:
     return model
 
 
-def read_vectors(model: LibsvmModel, lines: dict[int, list[str]]) -> None:
-    count = max(len(model.labels) - 1, 1)
-    model.coefficients = [[] for _ in range(count)]
-    for line, words in lines.items():
-        values = read_numbers(words[:count], count, f"line {line}: the start of a support vector")
-        for coefficients, value in zip(model.coefficients, values):
-            coefficients.append(value)
-        model.vectors.append(read_pairs(words[count:], f"line {line}"))
-
-
-def read_ranges(text: str) -> Ranges:
-    """Read a range file.
+def read_ranges(text: str) -> tuple[dict[int, IntervalMap], IntervalMap | None]:
+    """Return the maps in a range file: each feature's, and the target's if it has one.
 
     It has "x", the interval to scale to, and a line "index least greatest" for each feature. Before
     these may come "y", the target's interval, and the target's least and greatest.
@@ -141,15 +130,14 @@ def read_ranges(text: str) -> Ranges:
     if sections[start : start + 1] != [["x"]] or len(lines) <= start + 2 or not text.endswith("\n"):
         raise ValueError("the range file is cut short, or is not one that svm-scale -s wrote")
 
-    ranges = Ranges({}, None)
-    if start:
-        ranges.target = map_between(read_interval(*lines[2]), read_interval(*lines[1]))
+    target = map_between(read_interval(*lines[2]), read_interval(*lines[1])) if start else None
+    features = {}
     goal = read_interval(*lines[start + 1])
     for place, (index, *ends) in lines[start + 2 :]:
         if not INDEX.fullmatch(index):
             raise ValueError(f"{place} must begin with an index")
-        ranges.features[int(index)] = map_between(read_interval(place, ends), goal)
-    return ranges
+        features[int(index)] = map_between(read_interval(place, ends), goal)
+    return features, target
 
 
 def read_interval(place: str, words: list[str]) -> tuple[float, float]:

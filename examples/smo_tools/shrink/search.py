@@ -8,7 +8,7 @@ from statistics import fmean
 
 from .. import core
 from .projection import INDEPENDENT, Candidate, Projection, best_terms, dot
-from .vectors import Entries, Row, Terms, entries_of, point_of, radius, replaced, row_of, sum_of, sums_at
+from .vectors import Entries, Row, Terms, entries_of, radius, replaced, row_of, sum_of, sums_at
 
 CLOSE = 0.05  # Once the errors are below this share of the scores, moving a vector is not worth the time.
 MOVES = 4  # A chosen vector may try this many steps. Eight bring the scores no closer.
@@ -37,8 +37,8 @@ class Search:
         self.reach = 1 / sqrt(max(full.kernel.gamma, radius(full) ** -2))
 
         columns: list[Entries] = [{} for _ in range(full.scaling.width)]
-        for j, vector in enumerate(full.vectors):
-            for k, value in point_of(full, vector).items():
+        for j, point in enumerate(core.points_of(full)):
+            for k, value in point.items():
                 columns[k][j] = value
         # uphill needs a weighted sum of all the vectors. That is one fast dot product for each of these columns.
         self.column_storage = core.storage("linear", fmean(map(len, columns)), len(full.vectors))
@@ -108,7 +108,7 @@ class Search:
         from_old = self.column_storage([self.columns[k] for k in columns]).project(old_pulls)
         from_chosen = self.chosen_points.add_to([0.0] * self.full.scaling.width, list(enumerate(chosen_pulls)))
         total = sum(old_pulls) + sum(chosen_pulls)
-        point = point_of(self.full, vector)
+        point = self.full.scaling.point(vector, core.Sparse)
         gradient = [old + from_chosen[k] - total * point.get(k, 0.0) for k, old in zip(columns, from_old)]
         length = hypot(*gradient) or 1.0
         return {k: slope / length for k, slope in zip(columns, gradient)}

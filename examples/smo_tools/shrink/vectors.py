@@ -8,14 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import sqrt
 from statistics import fmean
-from typing import Dict, List, Sequence, Tuple, Union
+from typing import Dict, Sequence, Tuple, Union
 
 from .. import core
 
 Entries = Dict[int, float]  # a row's values by column, where an absent column is 0
 Row = Union[Tuple[float, ...], Entries]
 Terms = Sequence[Tuple[int, float]]  # a machine's (position of a vector, coefficient) pairs
-Sums = List[List[float]]  # a list for each machine, of its sums at some rows
 
 
 def entries_of(row: Row) -> Entries:
@@ -31,19 +30,15 @@ def row_of(fitted: core.Fitted, entries: Entries) -> Row:
     return {**required, **entries}
 
 
-def point_of(fitted: core.Fitted, row: Row) -> Entries:
-    point: Entries = fitted.scaling.point(row, core.Sparse)
-    return point
-
-
 def radius(fitted: core.Fitted) -> float:
     """Return the usual length of the vectors' points, or 1 if they have none."""
     squares = fitted.scaling.points(fitted.vectors, core.Sparse).squares()
     return sqrt(fmean(squares or [0.0])) or 1.0
 
 
-def sums_at(fitted: core.Fitted, rows: Iterable[Row]) -> Sums:
-    sums: Sums = [[] for _ in fitted.scorers]
+def sums_at(fitted: core.Fitted, rows: Iterable[Row]) -> list[list[float]]:
+    """Return a list for each machine, of its sums at these rows."""
+    sums: list[list[float]] = [[] for _ in fitted.scorers]
     for values in map(fitted.values, rows):
         for own, scorer in zip(sums, fitted.scorers):
             own.append(sum_of(scorer.terms, values))
