@@ -27,7 +27,7 @@ EUROPEAN = str.maketrans(",.", ".,")
 
 def read_as(kind, cells):
     """Return the values that training gives a column, or None if it asks or takes the column for another kind."""
-    column = Column(Sheet("data", ["x"], [[tidy(cell)] for cell in cells], None), 0, Options())
+    column = Column(Sheet("data", ["x"], [[tidy(cell)] for cell in cells], []), 0, Options())
     if column.kind() != kind:
         return None
     encoder = getattr(formats, kind)(column)

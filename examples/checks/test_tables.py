@@ -376,9 +376,9 @@ def test_the_measures_are_scikit_learns():
     rng = random.Random(0)
     true = rng.choices("abc", [9, 3, 1], k=90)
     predicted = rng.choices("abd", k=90)
-    tally = scores.Tally(true, predicted)
-    assert tally.mean_f1() == approx(metrics.f1_score(true, predicted, average="macro"))
-    assert tally.balanced_accuracy() == approx(metrics.recall_score(true, predicted, labels=[*"abc"], average="macro"))
+    assert scores.mean_f1(true, predicted) == approx(metrics.f1_score(true, predicted, average="macro"))
+    recall = metrics.recall_score(true, predicted, labels=[*"abc"], average="macro")
+    assert scores.balanced_accuracy(true, predicted) == approx(recall)
 
 
 @needs_data

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..readers import datafile
 from ..readers.delimited import Grid, Reading
+from ..readers.header import ask_about_rows
 from ..readers.libsvm_data import SparseData
 from ..readers.sheet import Sheet, from_grid
-from ..readers.strays import refuse_strays
 from .terminal import note
 
 READING = ["encoding", "separator", "header", "skip_line", "keep_line"]  # These arguments say how to read DATA.
@@ -29,5 +29,5 @@ def sheet_of(grid: Grid, header: bool, args: Namespace) -> Sheet:
     sheet = from_grid(grid, header)
     if len(sheet.names) < len(grid.rows[0]):
         note(f"Text that had spilled past {sheet.label(len(sheet.names) - 1)} was joined to it again.")
-    refuse_strays(sheet, args.keep_line)
+    ask_about_rows(sheet, args.keep_line)
     return sheet

@@ -21,13 +21,18 @@ from ..tables.plan import Plan
 
 
 def header_for(plan: Plan, grid: Grid, header: bool | None) -> bool:
-    """Say whether a table has a header, unless the user has."""
+    """Say whether a table has a header, unless the user has. The names and categories that training saw tell."""
     if header is not None:
         return header
+    first = grid.rows[0]
     if plan.header:
-        return names_columns(grid.rows[0], plan)
+        cells = {cell.casefold() for cell in first}
+        needed = [encoder.name for encoder in plan.encoders]
+        known = {name for name in [*needed, plan.target] if name and name.casefold() in cells}
+        lacks_numbers = bool(plan.of_kind(Numbers)) and all(is_word(cell) and not amount(cell) for cell in first)
+        return any(map(is_word, known)) or known.issuperset(needed) or lacks_numbers
     categories = {value for each in plan.encoders if isinstance(each, Categories) for value in each.as_seen if value}
-    is_data = len(grid.rows) == 1 or any(map(is_word, categories & set(grid.rows[0])))
+    is_data = len(grid.rows) == 1 or any(map(is_word, categories & set(first)))
     return not is_data and has_header(grid, likelier=False)
 
 
@@ -36,29 +41,15 @@ def under_plans_names(plan: Plan, sheet: Sheet, header: bool, note: Note) -> She
     if header and plan.header:
         return sheet
     unnamed = ["row numbers"] if header and not sheet.headings[0] else []  # as pandas and R write them
-    names = names_by_position(plan, len(sheet.names) - len(unnamed), sheet.source)
+    width = len(sheet.names) - len(unnamed)
+    features = [name for name in plan.names if name != plan.target]
+    names = plan.names if width == len(plan.names) else features
+    if width != len(names):
+        text = f"{sheet.source} has {width} columns and no names that the model knows, so it needs {len(features)}"
+        raise ValueError(text + (f", or {len(plan.names)} with the answers" if plan.target else ""))
     if plan.header:
         note(f"{sheet.source} has no header, so its columns were taken to be {listing(names)}.")
     return replace(sheet, headings=unnamed + names)
-
-
-def names_columns(first: list[str], plan: Plan) -> bool:
-    """Say whether a first row is a header, by the names that training saw."""
-    cells = {cell.casefold() for cell in first}
-    needed = [encoder.name for encoder in plan.encoders]
-    known = {name for name in [*needed, plan.target] if name and name.casefold() in cells}
-    if any(map(is_word, known)) or known.issuperset(needed):
-        return True
-    return all(is_word(cell) and not amount(cell) for cell in first) and bool(plan.of_kind(Numbers))
-
-
-def names_by_position(plan: Plan, width: int, path: str) -> list[str]:
-    features = [name for name in plan.names if name != plan.target]
-    for names in plan.names, features:
-        if len(names) == width:
-            return names
-    text = f"{path} has {width} columns and no names that the model knows, so it needs {len(features)}"
-    raise ValueError(text + (f", or {len(plan.names)} with the answers" if plan.target else ""))
 
 
 # LIBSVM data
@@ -75,25 +66,16 @@ def rows_for(model: Model, data: SparseData, first_index: int | None, note: Note
     if names == list(range(width)):
         if takes_lists or first_index is not None or origin_of(model).get("library") == "scikit-learn":
             return by_column(data, indexes, width, first_index, takes_lists)
-        refuse_shifted(data.path, indexes, width)
+        if 0 not in indexes and max(indexes, default=0) == width:  # The model may have come from a matrix even so.
+            text = f"{data.path} seems to count its {width} columns from 1, and the model counts them from 0"
+            raise Questions(Question(text, Option("first_index", "1")))
     if first_index is not None:
         raise ValueError("--first-index does not apply, since this model has its training file's own indexes")
-    return by_index(model, data, indexes.difference(names), note)
 
-
-def refuse_shifted(path: str, indexes: set[int], width: int) -> None:
-    """A model with the names 0, 1, ... may have come from a matrix, even if it does not say so."""
-    if 0 not in indexes and max(indexes, default=0) == width:
-        text = f"{path} seems to count its {width} columns from 1, and the model counts them from 0"
-        raise Questions(Question(text, Option("first_index", "1")))
-
-
-def by_index(model: Model, data: SparseData, new: set[int], note: Note) -> list[Any]:
-    """Return rows for a model that has the same indexes as the file, but for the new ones."""
-    if not new:
-        return data.rows
-    note(f"The model has no feature with the index {listing(sorted(new))}.")
-    if origin_of(model).get("ranges"):  # svm-scale drops them.
+    new = indexes.difference(names)
+    if new:
+        note(f"The model has no feature with the index {listing(sorted(new))}.")
+    if new and origin_of(model).get("ranges"):  # svm-scale drops them.
         return [{index: value for index, value in row.items() if index not in new} for row in data.rows]
     return data.rows
 
@@ -101,7 +83,10 @@ def by_index(model: Model, data: SparseData, new: set[int], note: Note) -> list[
 def by_column(data: SparseData, indexes: set[int], width: int, first: int | None, as_lists: bool) -> list[Any]:
     """Return rows for a model that counts its columns from 0, whatever the file that it learned from did."""
     if first is None:
-        first = plain_first_index(data.path, indexes, width)
+        if indexes.isdisjoint([0, width]):
+            text = f"{data.path} has neither the index 0 nor {width}, so the first column could be its 1 or its 0"
+            raise Questions(Question(text, Option("first_index", "1"), Option("first_index", "0")))
+        first = 0 if 0 in indexes else 1
     outside = sorted(index for index in indexes if not first <= index < first + width)
     if outside:
         raise ValueError(
@@ -110,12 +95,3 @@ def by_column(data: SparseData, indexes: set[int], width: int, first: int | None
     if as_lists:
         return [[row.get(first + k, 0.0) for k in range(width)] for row in data.rows]
     return [{index - first: value for index, value in row.items()} for row in data.rows]
-
-
-def plain_first_index(path: str, indexes: set[int], width: int) -> int:
-    if 0 in indexes:
-        return 0
-    if width in indexes:
-        return 1
-    text = f"{path} has neither the index 0 nor {width}, so the model's first column could be its 1 or its 0"
-    raise Questions(Question(text, Option("first_index", "1"), Option("first_index", "0")))

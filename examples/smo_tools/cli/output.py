@@ -6,28 +6,19 @@ import csv
 import io
 import re
 import unicodedata
-from typing import NamedTuple
 
 from .. import core
 from ..readers.amounts import Amounts, amount, has_letter
 from ..readers.cells import present, tidy
 from ..readers.delimited import SAMPLE, Grid
+from ..readers.sheet import Sheet
 
 PREDICTION = "smo prediction"  # This heads the results, and by it we know a file that we wrote and may replace.
 FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")  # A spreadsheet runs a cell that begins so.
 
 
-class Source(NamedTuple):
-    """The rows to predict, as they were written."""
-
-    headings: list[str]
-    rows: list[list[str]]
-    lines: list[int]  # each row's line in its file
-    separator: str = ","
-
-
-def write(path: str, source: Source, headings: list[str], results: list[list[str]], numbers_from: int) -> None:
-    """Write each row and its results, which are numbers from that position on.
+def write(path: str, source: Sheet, headings: list[str], results: list[list[str]], numbers_from: int) -> None:
+    """Write each row as it came and then its results, which are numbers from that position on.
 
     Whoever gave us semicolons has a spreadsheet that wants them. It also wants the decimal mark of the file's own
     numbers. If they show none, a decimal comma goes with semicolons.

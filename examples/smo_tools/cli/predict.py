@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 import smo
@@ -12,6 +13,7 @@ from .. import convert
 from ..core import Model
 from ..readers.libsvm_data import SparseData
 from ..readers.problems import counted, listing
+from ..readers.sheet import Sheet
 from ..tables import scores
 from ..tables.model import Batch, TableModel
 from ..tables.options import FOR_PREDICTION, Options
@@ -34,6 +36,8 @@ def run_predict(args: Namespace) -> None:
     headings = [output.PREDICTION]
     if isinstance(model, smo.SVC) and (args.probability or (args.output and model.probability)):
         headings += [f"probability of {label}" for label in model.classes_]
+        if not args.output:
+            note("Columns: label, then the probability of " + ", ".join(map(str, model.classes_)))
         chances = model.predict_proba(X)
         predicted = best_classes(model, chances)
         results = [[str(label), *(f"{p:.6f}" for p in row)] for label, row in zip(predicted, chances)]
@@ -47,22 +51,16 @@ def run_predict(args: Namespace) -> None:
         output.write(args.output, source, headings, results, numbers_from=0 if isinstance(model, smo.SVR) else 1)
         note(f"Saved {args.output}.")
     else:
-        show(model, headings, results)
+        sys.stdout.writelines("\t".join(filter(None, cells)) + "\n" for cells in results)
+        sys.stdout.flush()
     if len(X) < len(lines):
         note(f"Left {counted(len(lines) - len(X), 'line')} empty, for incomplete rows.")
     for line in scores.against_cells(model, batch.answers, predicted):
         note(line)
 
 
-def show(model: Model, headings: list[str], results: list[list[str]]) -> None:
-    if isinstance(model, smo.SVC) and len(headings) > 1:
-        note("Columns: label, then the probability of " + ", ".join(map(str, model.classes_)))
-    sys.stdout.writelines("\t".join(filter(None, cells)) + "\n" for cells in results)
-    sys.stdout.flush()
-
-
-def read(args: Namespace) -> tuple[Model, Batch, output.Source]:
-    """Open the model, and read the data file as the training file was read. Every question about it is raised here."""
+def read(args: Namespace) -> tuple[Model, Batch, Sheet]:
+    """Return the model, its rows, and the file's cells for --output. Every question about the file is raised here."""
     model = files.open_model(args.model, args.range)
     if args.probability and not getattr(model, "probability", False):
         model = convert.with_probabilities(model)
@@ -72,16 +70,19 @@ def read(args: Namespace) -> tuple[Model, Batch, output.Source]:
     if isinstance(found, SparseData):
         rows = matching.rows_for(model, found, args.first_index, note)
         cells = [[str(line), label] for line, label in zip(found.lines, found.labels)]
-        return model, Batch(dict(enumerate(rows)), found.labels), output.Source(["line", "label"], cells, found.lines)
+        return (
+            model,
+            Batch(dict(enumerate(rows)), found.labels),
+            Sheet(found.path, ["line", "label"], cells, found.lines),
+        )
 
     table = TableModel(model)
     header = output.take_off_results(found) or matching.header_for(table.plan, found, args.header)
     sheet = matching.under_plans_names(table.plan, data.sheet_of(found, header, args), header, note)
     batch = table.read_sheet(sheet, Options.of({name: getattr(args, name) for name in OPTIONS}))
-    lines = sheet.lines or []
-    cells = [found.originals[line] for line in lines if args.output]
+    cells = [found.originals[line] for line in sheet.lines if args.output]
     headings = found.originals.get(found.lines[0], []) if header else sheet.names
-    return model, batch, output.Source(headings, cells, lines, found.separator)
+    return model, batch, replace(sheet, headings=headings, rows=cells)
 
 
 def plain_predictions(model: Model, X: list[Any], lines: list[int]) -> list[Any]:

@@ -20,8 +20,9 @@ def read(path: str, reading: Reading | None = None) -> delimited.Grid | libsvm_d
             text = file.read().lstrip("\ufeff")
     except LookupError:
         raise ValueError(f"there is no text encoding called {reading.encoding!r}") from None
-    except UnicodeError as error:
-        raise not_text(path + line_of(error), reading) from None
+    except UnicodeError as error:  # Only an error about a missing byte-order mark has no place.
+        line = 1 + (error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0)
+        raise not_text(f"{path}, line {line}", reading) from None
     if "\0" in text:
         raise not_text(path, reading)
     if reading.skip_line:
@@ -40,10 +41,3 @@ def not_text(place: str, reading: Reading) -> ValueError:
     return ValueError(
         f"{text}; save it as CSV in UTF-8, or name its encoding with --encoding. Usual ones are {USUAL_ENCODINGS}"
     )
-
-
-def line_of(error: UnicodeError) -> str:
-    if not isinstance(error, UnicodeDecodeError):
-        return ""
-    line = error.object.count(b"\n", 0, error.start) + 1
-    return f", line {line}"

@@ -1,16 +1,23 @@
-"""Tell whether the first row of a table names its columns."""
+"""Find the rows of a table that are no data: its header, any further headers, and a last row of totals."""
 
 from __future__ import annotations
 
-from .amounts import Amounts, amount, is_number_like, same_unit
-from .cells import is_gap, mostly_different, present
+import math
+import re
+from collections.abc import Container, Iterator
+
+from .amounts import Amounts, amount, is_number_like, is_word, same_unit
+from .cells import FEW, is_gap, mostly_different, present
 from .dates import Moments, moment
 from .delimited import Grid
 from .problems import Option, Question, Questions
+from .sheet import Sheet
 
 SAMPLE = 300  # So many rows are plenty to tell numbers from categories.
 WITH_UNIT = "0.5"  # This stands in for a cell such as "3 kg", which is a number in its column but a name on its own.
 FEWEST_IN_A_SERIES = 3  # Two numbers rise by chance half of the time.
+TOTAL = re.compile(r"\b(sub)?totals?\b|\bsum\b", re.IGNORECASE)
+TOTAL_ROUNDING = 1e-5  # A spreadsheet may show a sum to six digits.
 
 
 def has_header(grid: Grid, likelier: bool = True) -> bool:
@@ -67,3 +74,78 @@ def is_series(cells: list[str], below: list[str]) -> bool:
     if values == list(range(len(values))):
         return True
     return values == sorted(set(values)) and any("." in cell for cell in below)
+
+
+def ask_about_rows(sheet: Sheet, kept: Container[int]) -> None:
+    """Ask about the rows below the header that may be no data, unless the user has said to keep their lines."""
+    lines = sheet.lines
+    suspects = {
+        "this is the header again, or a title above it": [lines[i] for i in repeated_headers(sheet)],
+        "this looks like a second row of headings": lines[:1] if starts_with_headings(sheet) else [],
+        "this is the total of the rows above": lines[-1:] if ends_in_totals(sheet) else [],
+    }
+    questions = []
+    for text, found in suspects.items():
+        value = ",".join(str(line) for line in found if line not in kept)
+        if value:
+            mends = Option("skip_line", value), Option("keep_line", value)
+            questions.append(Question(f"{sheet.source}, line {value}: {text}", *mends))
+    if questions:
+        raise Questions(*questions)
+
+
+def repeated_headers(sheet: Sheet) -> Iterator[int]:
+    """Yield the rows that repeat the header, and above each any row that has only its first cell, as a title does."""
+    if sum(map(is_word, set(sheet.headings))) < 2:  # One word may come again by chance.
+        return
+    for i, row in enumerate(sheet.rows):
+        if row == sheet.headings:
+            yield from [i - 1, i] if i and not any(sheet.rows[i - 1][1:]) else [i]
+
+
+def starts_with_headings(sheet: Sheet) -> bool:
+    """Say whether the row under the header has no number, and no cell that comes again in its column.
+
+    That is evidence only in a column of numbers, or in one whose other values all repeat.
+    """
+    first = sheet.rows[0]
+    if len(sheet.rows) < FEW or not any(sheet.headings) or any(map(is_number_like, first)):
+        return False
+    has_evidence = False
+    for k, cell in enumerate(first):
+        below = present(sheet.column(k)[1:])
+        if is_gap(cell) or not below:
+            continue
+        if cell.casefold() in map(str.casefold, below):
+            return False
+        amounts = Amounts(below)
+        if amounts.is_meant() and is_amount_in(cell, amounts.unit):
+            return False
+        if amounts.is_meant() or min(below.values()) > 1:
+            has_evidence = True
+    return has_evidence
+
+
+def ends_in_totals(sheet: Sheet) -> bool:
+    """Say whether the last row holds a column's sum. In a short table that may be chance, so it needs a label too."""
+    is_labelled = any(map(TOTAL.search, sheet.rows[-1]))
+    fewest = 2 if is_labelled else FEW
+    columns = [k for k, cell in enumerate(sheet.rows[-1]) if amount(cell)]
+    return any(ends_in_its_sum(sheet, k, fewest, comma) for k in columns for comma in (False, True))
+
+
+def ends_in_its_sum(sheet: Sheet, k: int, fewest: int, decimal_comma: bool) -> bool:
+    """Say whether a column ends in the sum of its other cells, of which `fewest` or more are above 0, none below."""
+    upwards = (amount(row[k]) for row in reversed(sheet.rows))
+    values = (found.value(decimal_comma) or 0.0 for found in upwards if found)
+    total = next(values)
+    if total <= 0:
+        return False
+    left = total
+    parts = 0
+    for value in filter(None, values):
+        left -= value
+        parts += 1
+        if not 0 < value < total or left < -TOTAL_ROUNDING * total:
+            return False
+    return parts >= fewest and math.isclose(total - left, total, rel_tol=TOTAL_ROUNDING)

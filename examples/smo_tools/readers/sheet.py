@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Mapping
 
+from .. import core
 from .amounts import DECIMAL_COMMA, THOUSANDS_POINT, Amounts
 from .cells import meaning, own_marks, present, tidy
 from .delimited import Grid
@@ -20,7 +21,8 @@ class Sheet:
     source: str  # the file's path, or "records"
     headings: list[str]  # "" for a column that has none
     rows: list[list[str]]
-    lines: list[int] | None  # each row's line, if it came from a file
+    lines: list[int]  # each row's line in the file; empty for records
+    separator: str = ","
     absent: dict[int, int] = field(default_factory=dict)  # by column, the first record that lacks its key
 
     @cached_property
@@ -32,10 +34,7 @@ class Sheet:
 
     @cached_property
     def positions(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for k, name in enumerate(self.names):
-            found.setdefault(name.casefold(), []).append(k)
-        return found
+        return core.positions(map(str.casefold, self.names))
 
     def find(self, name: str) -> int | None:
         """Return the position of the column with this name, in any letter case."""
@@ -79,7 +78,7 @@ class Sheet:
         return replace(self, rows=rows)
 
     def place(self, row: int, k: int) -> str:
-        if self.lines is None:
+        if not self.lines:
             return f"records[{row}][{self.names[k]!r}]"
         return f"{self.source}, line {self.lines[row]}, {self.label(k)}"
 
@@ -93,17 +92,17 @@ def from_grid(grid: Grid, header: bool) -> Sheet:
     if not rows:
         raise ValueError(f"{grid.path} has a header but no rows")
     headings = grid.rows[0] if header else [""] * len(rows[0])
-    sheet = Sheet(grid.path, headings, rows, grid.lines[start:])
-    return with_overflow_joined(sheet, grid.separator) if header else sheet
+    sheet = Sheet(grid.path, headings, rows, grid.lines[start:], grid.separator)
+    return with_overflow_joined(sheet) if header else sheet
 
 
-def with_overflow_joined(sheet: Sheet, separator: str) -> Sheet:
+def with_overflow_joined(sheet: Sheet) -> Sheet:
     """Put text that has spilled past the last heading back in its cell. A separator without quotes does that."""
     last = max((k for k, heading in enumerate(sheet.headings) if heading), default=len(sheet.headings) - 1)
     spilled = [row for row in sheet.rows if any(row[last + 1 :])] if last + 1 < len(sheet.headings) else []
     if not 0 < 2 * len(spilled) <= len(sheet.rows) or Amounts(present(sheet.column(last))).is_meant():
         return sheet
-    rows = [[*row[:last], separator.join(filter(None, row[last:]))] for row in sheet.rows]
+    rows = [[*row[:last], sheet.separator.join(filter(None, row[last:]))] for row in sheet.rows]
     return replace(sheet, headings=sheet.headings[: last + 1], rows=rows)
 
 
@@ -117,7 +116,7 @@ def from_records(records: Iterable[Record]) -> Sheet:
             if key not in record:
                 absent.setdefault(k, i)
     rows = [[record.get(key, "") for key in keys] for record in texts]
-    return Sheet("records", [heading_of(key) for key in keys], rows, None, absent)
+    return Sheet("records", [heading_of(key) for key in keys], rows, [], absent=absent)
 
 
 def cells_by_key(record: Record, place: str) -> dict[Any, str]:

@@ -16,7 +16,7 @@ from ..readers.dates import Moments, moment
 from ..readers.problems import Option, Question, counted
 from ..readers.sheet import Sheet
 from ..readers.words import words
-from .encoders import Encoder, Numbers
+from .encoders import Dates, Encoder, Numbers
 from .options import FOR_COLUMNS, Options
 
 FEWEST_WORDS = 20  # With fewer words and fewer phrases, those such as "dark blue" are categories.
@@ -53,9 +53,12 @@ class Column:
 
     def values(self, encoder: Encoder) -> list[Any]:
         """Return what an encoder reads in each cell."""
+        if not isinstance(encoder, (Numbers, Dates)):
+            return self.cells
         if isinstance(encoder, Numbers) and self.is_plain and not encoder.decimal_comma:
             return [float(cell) if cell in self.counts else None for cell in self.cells]
-        return encoder.read(self.cells)
+        values = {cell: encoder.value_of(cell) for cell in self.counts}
+        return list(map(values.get, self.cells))
 
     @cached_property
     def moments(self) -> Moments:

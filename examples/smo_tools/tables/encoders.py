@@ -1,7 +1,7 @@
 """The four ways in which a column becomes features: as numbers, as categories, as words or as dates.
 
-An encoder reads a column's cells into values, where a cell that it cannot read is None. It learns from the
-values of the training rows, and then encodes any value as features. Its fields are saved with the model.
+An encoder learns from the values of the training rows, and then encodes any value as features. A value is a number or
+a date, or None for a gap among those, or else the cell itself. An encoder's fields are saved with the model.
 """
 
 from __future__ import annotations
@@ -36,10 +36,6 @@ class Numbers:
     unit: str = ""  # the marks around each number, as readers/amounts.py spells them
     decimal_comma: bool | None = False  # None if training had only whole numbers, without separators
     lenient: bool = False  # whether a cell that is no number is a gap, and no mistake
-
-    def read(self, cells: list[str]) -> list[float | None]:
-        values = {cell: self.value_of(cell) for cell in set(cells)}
-        return [values[cell] for cell in cells]
 
     def value_of(self, cell: str) -> float | None:
         """Read a cell. It may lack the column's unit, or have the other decimal mark if only that makes sense."""
@@ -89,9 +85,6 @@ class Categories:
     marks_unseen: bool = True  # False in a model that has no feature for it
     exact: bool = False  # whether spellings that differ in case are different values
     spellings: dict[str, str] = field(default_factory=dict)  # the other ways in which training saw each value spelt
-
-    def read(self, cells: list[str]) -> list[str]:
-        return cells
 
     def learn(self, cells: list[str]) -> Categories:
         """A gap often means something, such as no garage. Where training had none, it is the commonest value."""
@@ -144,9 +137,6 @@ class Words:
     rarity: dict[str, float]  # each word's inverse document frequency
     pairs: bool = False  # whether pairs of characters are the words of a script without spaces
 
-    def read(self, cells: list[str]) -> list[str]:
-        return cells
-
     def learn(self, cells: list[str]) -> Words:
         cells_with = Counter(word for cell in cells for word in self.counts_in(cell))
         cells_with[UNSEEN] = 0
@@ -189,10 +179,10 @@ class Dates:
     cycles: list[str]
     day_first: bool | None  # None if training had no date in which that matters
 
-    def read(self, cells: list[str]) -> list[datetime | None]:
-        found = {cell: moment(cell) for cell in set(cells)}
-        values = {cell: own and (own[bool(self.day_first)] or own[not self.day_first]) for cell, own in found.items()}
-        return [values[cell] for cell in cells]
+    def value_of(self, cell: str) -> datetime | None:
+        """Read a cell. It may have the other order of day and month if only that makes sense."""
+        found = moment(cell)
+        return found and (found[bool(self.day_first)] or found[not self.day_first])
 
     def learn(self, values: list[datetime | None]) -> Dates:
         return self  # The cycles do not depend on the answers, so every fold may use those of the whole table.

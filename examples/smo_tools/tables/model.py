@@ -61,10 +61,7 @@ class TableModel:
         self.model.save(path)
 
     def read_records(self, records: Iterable[Record], options: dict[str, Any]) -> Batch:
-        for name in options:
-            if name not in FOR_PREDICTION:
-                raise ValueError(f"there is no such option as {name!r} here; there are {listing(FOR_PREDICTION)}")
-        batch = self.read_sheet(from_records(records), Options.of(options))
+        batch = self.read_sheet(from_records(records), Options.of(options, FOR_PREDICTION))
         for text in batch.warnings:
             warnings.warn(text, stacklevel=3)  # The warning names the line that called predict, rows or report.
         return batch

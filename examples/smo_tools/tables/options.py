@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, Callable
 
 import smo
@@ -46,16 +46,14 @@ class Options:
     parameters: dict[str, Any] = field(default_factory=dict)  # the model's own
 
     @classmethod
-    def of(cls, keywords: dict[str, Any]) -> Options:
-        """Sort keywords into these options and the model's parameters. None means the default."""
+    def of(cls, keywords: dict[str, Any], known: list[str] | None = None) -> Options:
+        """Sort keywords into options and the model's parameters. None is the default. `known` may allow only some."""
         options = cls()
-        own = {each.name for each in fields(cls)} - {"parameters"}
         parameters = {name for kind in TASKS.values() for name in kind().get_params()}
+        known = known or sorted({*vars(options), *parameters} - {"parameters"})
         for name, value in keywords.items():
-            if name not in own | parameters:
-                raise ValueError(
-                    f"there is no such option as {name!r}; there are {', '.join(sorted(own | parameters))}"
-                )
+            if name not in known:
+                raise ValueError(f"there is no such option as {name!r}; there are {', '.join(known)}")
             if value is None:
                 continue
             if name in parameters:

@@ -71,7 +71,7 @@ def importance(data: Dataset, options: Options, predicted: list[Any], scrambled:
         whole, *merits = [core.r_squared(true, each, [1.0] * len(true)) for each in [predicted, *scrambled]]
     else:
         name = options.tune_by or ("balanced-accuracy" if options.parameters.get("class_weight") else "accuracy")
-        whole, *merits = [scores.measure(name, true, each) for each in [predicted, *scrambled]]
+        whole, *merits = [scores.MEASURES[name](true, each) for each in [predicted, *scrambled]]
     falls = sorted(zip(data.columns, merits), key=lambda pair: pair[1])
     table = [["column", "fall"], *([column, f"{whole - merit:.4f}"] for column, merit in falls)]
     heading = f"Importance: how far the held-out {name}, {whole:.4f}, falls when a column is shuffled."

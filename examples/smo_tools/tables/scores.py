@@ -18,38 +18,29 @@ MOST_UNMATCHED = 5  # A note names at most so many of the answers that match no 
 ADVICE = "train with --tune-by f1, which chooses class weights"  # The weights of "balanced" cost most of the precision.
 
 
-class Tally:
-    """The counts of true and predicted labels, and the measures that follow from them."""
-
-    def __init__(self, true: Sequence[Any], predicted: Sequence[Any]) -> None:
-        self.pairs = Counter(zip(true, predicted))
-        self.true = Counter(true)
-        self.predicted = Counter(predicted)
-        self.rows = len(true)
-        self.right = sum(self.pairs[label, label] for label in self.true)
-
-    def accuracy(self) -> float:
-        return self.right / self.rows
-
-    def balanced_accuracy(self) -> float:
-        """The mean of the classes' recalls."""
-        return sum(self.pairs[label, label] / count for label, count in self.true.items()) / len(self.true)
-
-    def mean_f1(self) -> float:
-        """The mean of the classes' F1, which is the harmonic mean of a class's recall and precision."""
-        labels = self.true + self.predicted
-        return sum(2 * self.pairs[label, label] / count for label, count in labels.items()) / len(labels)
+def hits(true: Sequence[Any], predicted: Sequence[Any]) -> Counter[Any]:
+    """Count each class's rows that were predicted rightly."""
+    return Counter(label for label, prediction in zip(true, predicted) if label == prediction)
 
 
-MEASURES: dict[str, Callable[[Tally], float]] = {
-    "accuracy": Tally.accuracy,
-    "balanced-accuracy": Tally.balanced_accuracy,
-    "f1": Tally.mean_f1,
-}
+def accuracy(true: Sequence[Any], predicted: Sequence[Any]) -> float:
+    return sum(hits(true, predicted).values()) / len(true)
 
 
-def measure(name: str, true: Sequence[Any], predicted: Sequence[Any]) -> float:
-    return MEASURES[name](Tally(true, predicted))
+def balanced_accuracy(true: Sequence[Any], predicted: Sequence[Any]) -> float:
+    """Return the mean of the classes' recalls."""
+    right = hits(true, predicted)
+    return sum(right[label] / count for label, count in Counter(true).items()) / len(set(true))
+
+
+def mean_f1(true: Sequence[Any], predicted: Sequence[Any]) -> float:
+    """Return the mean of the classes' F1, which is the harmonic mean of a class's recall and precision."""
+    right = hits(true, predicted)
+    counts = Counter([*true, *predicted])
+    return sum(2 * right[label] / count for label, count in counts.items()) / len(counts)
+
+
+MEASURES = {"accuracy": accuracy, "balanced-accuracy": balanced_accuracy, "f1": mean_f1}
 
 
 def label_finder(classes: Sequence[Any]) -> Callable[[str], Any]:
@@ -72,17 +63,11 @@ def against_cells(model: object, cells: Sequence[str], predicted: Sequence[Any])
 
 def against_labels(classes: Sequence[Any], cells: Sequence[str], predicted: Sequence[Any]) -> list[str]:
     find = label_finder(classes)
-    true = []
-    scored = []
-    unmatched: Counter[str] = Counter()
-    for cell, prediction in zip(cells, predicted):
-        label = find(cell)
-        if label is None and is_gap(cell):
-            continue
-        if label is None:
-            unmatched[cell] += 1
-        true.append(cell if label is None else label)
-        scored.append(prediction)
+    labels = {cell: label for cell in set(cells) if (label := find(cell)) is not None}
+    unmatched = Counter(cell for cell in cells if cell not in labels and not is_gap(cell))
+    rows = [row for row, cell in enumerate(cells) if cell in labels or cell in unmatched]
+    true = [labels.get(cells[row], cells[row]) for row in rows]
+    scored = [predicted[row] for row in rows]
     if not unmatched:
         return for_classes(classes, true, scored) if true else []
     cause = f"{named(unmatched)} no class of the model, which has {listing(map(repr, classes))}"
@@ -116,18 +101,19 @@ def for_numbers(true: list[float], predicted: list[float]) -> list[str]:
 
 
 def for_classes(classes: Sequence[Any], true: Sequence[Any], predicted: Sequence[Any]) -> list[str]:
-    tally = Tally(true, predicted)
+    pairs = Counter(zip(true, predicted))
+    rows = Counter(true)
+    predictions = Counter(predicted)
+    right = hits(true, predicted)
     matrix = classes if len(classes) <= MOST_IN_MATRIX else []
     table = [["class", "rows", "recall", "precision", *(f"as {label}" for label in matrix)]]
     for label in classes:
-        right = tally.pairs[label, label]
-        measures = [share(right, tally.true[label]), share(right, tally.predicted[label])]
-        confusion = [str(tally.pairs[label, other]) for other in matrix]
-        table.append([str(label), str(tally.true[label]), *measures, *confusion])
-    missed = [label for label in classes if tally.true[label] > 1 and not tally.pairs[label, label]]
+        measures = [share(right[label], rows[label]), share(right[label], predictions[label])]
+        table.append([str(label), str(rows[label]), *measures, *(str(pairs[label, other]) for other in matrix)])
+    missed = [label for label in classes if rows[label] > 1 and not right[label]]
     return [
-        f"Score: accuracy {tally.accuracy():.2%} ({tally.right} of {tally.rows} rows).",
-        f"Balanced accuracy {tally.balanced_accuracy():.2%}, mean F1 {tally.mean_f1():.4f}.",
+        f"Score: accuracy {accuracy(true, predicted):.2%} ({sum(right.values())} of {len(true)} rows).",
+        f"Balanced accuracy {balanced_accuracy(true, predicted):.2%}, mean F1 {mean_f1(true, predicted):.4f}.",
         *aligned(table),
         *([never_found(missed, "among these rows")] if missed else []),
     ]

@@ -28,12 +28,12 @@ Map = Callable[..., Iterable[Any]]
 
 
 class Job(NamedTuple):
-    """One fit, which another process can do. With no rows held out, it is that of the final model."""
+    """One fit, which another process can do. With no test rows, it is that of the final model."""
 
     data: Dataset
     options: Options
     dealer: Dealer | None
-    held_out: list[int]
+    test_rows: list[int]
 
 
 def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
@@ -41,16 +41,11 @@ def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
     check(data, options)
     for text in data.notes:
         note(text)
-    model = fit_and_report(data, options, note, map)
-    return with_plan(model, data.plan) if data.plan else model
-
-
-def fit_and_report(data: Dataset, options: Options, note: Note, map: Map) -> Model:
     holds_out = options.folds or options.tunes or options.importance
     dealer = Dealer(data, options.shuffle) if holds_out or data.task == "novelty" else None
     final = Job(data, options, dealer, [])
     if not (dealer and holds_out):
-        model = fit(final)[0]
+        model: Model = run(final)
         reports.describe(model, data, options, note)
         return model
 
@@ -59,11 +54,11 @@ def fit_and_report(data: Dataset, options: Options, note: Note, map: Map) -> Mod
     heading = f"Held out in {len(folds)} folds, {dealer.describe()}"
     if options.tunes:
         note(f"Searching for the best settings{', and then again for each fold' if options.folds else ''}.")
-        model = fit(final, map)[0]
+        model = run(final, map)
     if not options.tunes:
-        model, *results = run_all([final._replace(held_out=fold) for fold in [[], *folds]], map)
+        model, *results = run_all([final._replace(test_rows=fold) for fold in [[], *folds]], map)
     elif options.folds:  # Each fold's tuning keeps all the processes busy.
-        results = [run(final._replace(held_out=fold), map) for fold in folds]
+        results = [run(final._replace(test_rows=fold), map) for fold in folds]
     else:
         heading += ". These rows chose the settings, so the score is a little high; --folds tunes without them"
         chosen = replace(options, tune=False, tune_by=None, parameters=model.get_params())
@@ -77,11 +72,11 @@ def fit_and_report(data: Dataset, options: Options, note: Note, map: Map) -> Mod
 def check(data: Dataset, options: Options) -> None:
     """Refuse options that do not suit the data."""
     count = len(set(data.subjects)) or len(data.answers)
-    counted = f"values of {data.group}" if data.group else "rows"
+    things = f"values of {data.group}" if data.group else "rows"
     if data.group and count < 2:
         raise ValueError(f"--group {data.group} has one value, so none of its rows can be held out")
     if options.folds is not None and options.folds not in range(2, count + 1):
-        raise ValueError(f"--folds is {options.folds}; it must be from 2 to the number of {counted}, {count}")
+        raise ValueError(f"--folds is {options.folds}; it must be from 2 to the number of {things}, {count}")
     if options.tune_by and data.task != "classify":
         raise ValueError(f"--tune-by does not apply to --task {data.task}; plain --tune goes by R^2")
     if data.task == "classify" and len(set(data.answers)) == 1:
@@ -107,23 +102,6 @@ def run_all(jobs: list[Job], map: Map) -> list[Any]:
     return results
 
 
-def run(job: Job, map: Map = map) -> Any:
-    """Return the final model, or else lists of predictions for the held-out rows.
-
-    The first list is for the rows as they are. If importance is wanted, one follows for each column, scrambled.
-    """
-    data = job.data
-    train_rows = training_rows(job)
-    labels = {data.answers[i] for i in train_rows}
-    if data.task == "classify" and len(labels) == 1:  # All the rows of the other class are held out.
-        return [[*labels] * len(job.held_out)] * (1 + len(data.columns))
-    model, X_test = fit(job, map)
-    if not job.held_out:
-        return model
-    scrambled = data.scrambled(train_rows, job.held_out) if job.options.importance else ()
-    return [model.predict(X_test), *(model.predict(rows) for rows in scrambled)]
-
-
 def in_row_order(folds: list[list[int]], results: list[list[list[Any]]]) -> list[list[Any]]:
     """Join the folds' lists of predictions into lists for all the rows."""
     rows = [i for fold in folds for i in fold]
@@ -134,26 +112,28 @@ def in_row_order(folds: list[list[int]], results: list[list[list[Any]]]) -> list
 # One fit
 
 
-def training_rows(job: Job) -> list[int]:
-    held_out = set(job.held_out)
-    return [i for i in range(len(job.data.rows)) if i not in held_out]
+def run(job: Job, map: Map = map) -> Any:
+    """Return the final model, or else lists of predictions for the test rows.
 
+    The first list is for the rows as they are. If importance is wanted, one follows for each column, scrambled.
+    """
+    data, options, dealer, test_rows = job
+    training_rows = sorted(set(range(len(data.rows))).difference(test_rows))
+    y = [data.answers[i] for i in training_rows]
+    if data.task == "classify" and len(set(y)) == 1:  # All the rows of the other class are held out.
+        return [[y[0]] * len(test_rows)] * (1 + len(data.columns))
+    X, X_test = data.encode(training_rows, test_rows)
+    groups: Sequence[Hashable] | None = [data.subjects[i] for i in training_rows] if data.subjects else None
+    if dealer and (options.tunes or data.task == "novelty"):
+        groups = dealer.deal(training_rows, FOLDS)  # smo keeps groups whole, so it will use these same folds.
 
-def fit(job: Job, map: Map = map) -> tuple[Model, list[Any]]:
-    """Return a model of the rows that are not held out, and the held-out rows as it takes them."""
-    data = job.data
-    options = job.options
-    train_rows = training_rows(job)
-    X, X_test = data.encode(train_rows, job.held_out)
-    y = [data.answers[i] for i in train_rows]
-    groups: Sequence[Hashable] | None = [data.subjects[i] for i in train_rows] if data.subjects else None
-    if job.dealer and (options.tunes or data.task == "novelty"):
-        groups = job.dealer.deal(train_rows, FOLDS)  # smo keeps groups whole, so it will use these same folds.
     model = prepared(data, options, y)
-    learn = partial(fit_or_tune, options=options, groups=groups, map=map)
-    if data.balance and model.scale:
-        return data.balance.fit(model, X, y, learn), X_test
-    return learn(model, X, y), X_test
+    fit = partial(fit_or_tune, options=options, groups=groups, map=map)
+    model = data.balance.fit(model, X, y, fit) if data.balance and model.scale else fit(model, X, y)
+    if not test_rows:
+        return with_plan(model, data.plan) if data.plan else model
+    scrambled = data.scrambled(training_rows, test_rows) if options.importance else ()
+    return [model.predict(X_test), *(model.predict(rows) for rows in scrambled)]
 
 
 def prepared(data: Dataset, options: Options, y: list[Any]) -> Model:
@@ -188,7 +168,7 @@ def fit_or_tune(
         return novelty.calibrated(model, X, groups=groups)
     if not (options.tunes and groups):
         return core.fit(model, X, y, groups)
-    score = partial(scores.measure, options.tune_by) if options.tune_by else None
+    score = scores.MEASURES[options.tune_by] if options.tune_by else None
     tune = partial(smo.tune, X=X, y=y, folds=len(set(groups)), groups=groups, score=score, map=map)
     if options.chooses_weights:
         model = tune(model, grid={"class_weight": weights_to_try(y)})
