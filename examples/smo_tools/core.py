@@ -46,11 +46,14 @@ PARTS = ["settings", "schema", "scaling", "kernel", "classes", "vectors", "machi
 SUMMARY = ["support", "steps", "gap", "converged", "cv_results"]  # and then told these
 
 
-def fitted_of(model: Model, job: str) -> Fitted:
+def fitted_of(model: Model, job: str, *, any_kernel: bool = True) -> Fitted:
     """Return all that a model has learned, or say why the job cannot be done. The caller must not change it."""
     if not isinstance(model, (smo.SVC, smo.SVR, smo.OneClassSVM)):
         raise TypeError(f"cannot {job} a {type(model).__name__}; pass a fitted SVC, SVR or OneClassSVM from smo")
-    return model._require_fit()
+    fitted = model._require_fit()
+    if callable(fitted.kernel.kind) and not any_kernel:
+        raise ValueError(f"cannot {job} a model with a kernel function; its kernel must be one of smo's own")
+    return fitted
 
 
 def remade(model: M, **changes: Any) -> M:

@@ -102,7 +102,7 @@ def export(model: Model) -> str:
     The model is first tried with a board's floats. If they give its scores, its numbers are packed
     in 32 bits. If not, they keep 64, and the module refuses to load on such a board.
     """
-    fitted = fitted_of(model, "export")
+    fitted = fitted_of(model, "export", any_kernel=False)
     formula = formula_of(fitted)
     trial = FloatTrial(fitted, formula)
     error = trial.error(SINGLE_BITS)

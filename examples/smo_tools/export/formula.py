@@ -52,8 +52,6 @@ class Formula:
 
 def formula_of(fitted: Fitted) -> Formula:
     kernel = fitted.kernel
-    if callable(kernel.kind):
-        raise ValueError("cannot export a model with a kernel function; its kernel must be one of smo's own")
     if kernel.kind not in KERNELS:
         raise ValueError(f"cannot export a model with the kernel {kernel.kind!r}; a module knows {', '.join(KERNELS)}")
     if kernel.kind == "poly" and kernel.degree > MOST_DEGREE:
@@ -68,7 +66,7 @@ def formula_of(fitted: Fitted) -> Formula:
         lines = [alternating(machine.terms, machine.bias) for machine in fitted.machines]
         machines = Matrix(lines, len(fitted.vectors), sparse=True)
     scaling = fitted.scaling
-    return Formula(kernel.kind, kernel.gamma, kernel.degree, scaling.shift, scaling.divisor, vectors, machines)
+    return Formula(str(kernel.kind), kernel.gamma, kernel.degree, scaling.shift, scaling.divisor, vectors, machines)
 
 
 def vectors_of(fitted: Fitted) -> Matrix:

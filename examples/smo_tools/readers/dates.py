@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from datetime import datetime
+from itertools import repeat
 from typing import NamedTuple
 
 from .cells import Readings, plainly
@@ -30,6 +31,7 @@ DATES = [
     r"(?P<first>\d\d?)([-/])(?P<second>\d\d?)\2(?P<year>\d{4}|\d\d)",
     r"([a-z]+, )?(?P<day>\d\d?)[- ](?P<month>[a-z]+)\.?[- ](?P<year>\d{4}|\d\d)",
     r"([a-z]+, )?(?P<month>[a-z]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})",
+    "",  # A time may stand alone.
 ]
 SHORT_DATE = re.compile(r"(\d\d)[-/.] ?\d\d?[-/.] ?(\d\d)\b")  # In 23/01/15, the year could be at either end.
 DAYS = set(range(1, 32))  # These are the days that a month may have.
@@ -53,24 +55,15 @@ def moment(cell: str) -> Moment | None:
     clock = CLOCK.search(text)
     if clock:
         text = text[: clock.start()]
-    fields = date_fields(text.casefold())
-    if fields is None or not cell:
+    date = next(filter(None, map(re.fullmatch, DATES, repeat(text.casefold()))), None)
+    if not (date and cell):
         return None
-    first = fields.get("first") or fields.get("day", "1")
+    fields = {"year": str(NO_YEAR), "month": "1", "day": "1", **date.groupdict()}
+    first = fields.get("first") or fields["day"]
     second = fields.get("second") or fields["month"]
     day_first = checked(fields["year"], second, first, clock)
     month_first = checked(fields["year"], first, second, clock) if "first" in fields else day_first
     return Moment(month_first, day_first) if day_first or month_first else None
-
-
-def date_fields(text: str) -> dict[str, str] | None:
-    if not text:
-        return {"year": str(NO_YEAR), "month": "1"}
-    for pattern in DATES:
-        match = re.fullmatch(pattern, text)
-        if match:
-            return match.groupdict()
-    return None
 
 
 def checked(year: str, month: str, day: str, clock: re.Match[str] | None) -> datetime | None:

@@ -11,6 +11,7 @@ vectors      reads and replaces a model's vectors
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import ceil, hypot, nan
 from statistics import fmean
 
@@ -40,7 +41,7 @@ def shrink(model: M, vectors: int) -> M:
         raise TypeError(f"vectors is {vectors!r}; it must be a whole number")
     if vectors < 1:
         raise ValueError(f"vectors is {vectors}; it must be at least 1")
-    full = fitted_of(model, "shrink")
+    full = core.fitted_of(model, "shrink", any_kernel=False)
     count = len(full.vectors)
     if full.kernel.kind == "linear" and count > min(vectors, len(full.machines)):
         small = as_weights(full, vectors)
@@ -58,13 +59,6 @@ def shrink(model: M, vectors: int) -> M:
         f"with {vectors} vectors in place of {count} the model's file would grow, because its new numbers "
         "are longer or more numerous than the old; ask for fewer vectors, or keep the model as it is"
     )
-
-
-def fitted_of(model: Model, job: str) -> core.Fitted:
-    fitted = core.fitted_of(model, job)
-    if callable(fitted.kernel.kind):
-        raise ValueError(f"cannot {job} a model with a kernel function; its kernel must be one of smo's own")
-    return fitted
 
 
 def with_vectors(model: M, small: core.Fitted) -> M:
@@ -136,9 +130,15 @@ def unscaled(fitted: core.Fitted, point: Entries) -> Row:
 
 def movement(model: Model, smaller: Model) -> str:
     """Say how far the scores and predictions moved at the model's support vectors, and a detector's false alarms."""
-    full = fitted_of(model, "compare")
-    small = fitted_of(smaller, "compare")
-    for (trait, before), after in zip(traits(model, full).items(), traits(smaller, small).values()):
+    full = core.fitted_of(model, "compare", any_kernel=False)
+    small = core.fitted_of(smaller, "compare", any_kernel=False)
+    traits: dict[str, Sequence[object]] = {
+        "type": [[isinstance(each, kind) for kind in (smo.SVC, smo.SVR)] for each in (model, smaller)],
+        "classes": (full.classes, small.classes),
+        "names": (full.schema.names, small.schema.names),
+        "columns": (full.schema.width, small.schema.width),
+    }
+    for trait, (before, after) in traits.items():
         if before != after:
             raise ValueError(f"cannot compare models that differ in their {trait}")
     old = own_scores(full, full)
@@ -158,16 +158,6 @@ def movement(model: Model, smaller: Model) -> str:
     if isinstance(model, smo.OneClassSVM):
         report += " " + AlarmTrial(full).report(small)
     return report
-
-
-def traits(model: Model, fitted: core.Fitted) -> dict[str, object]:
-    """Return what two models must share for their scores to be compared."""
-    return {
-        "type": [isinstance(model, kind) for kind in (smo.SVC, smo.SVR, smo.OneClassSVM)],
-        "classes": fitted.classes,
-        "names": fitted.schema.names,
-        "columns": fitted.schema.width,
-    }
 
 
 def own_scores(fitted: core.Fitted, full: core.Fitted) -> list[float]:

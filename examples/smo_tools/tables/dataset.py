@@ -62,9 +62,8 @@ class Table(Dataset):
             cells = sheet.column(survey.group)
             self.subjects = [cells[row].casefold() for row in survey.used]
         self.in_time_order = any(map(are_dates_in_order, zip(*sheet.rows[:: len(sheet.rows) // SAMPLE + 1])))
-        for encoder, values in zip(encoders, self.values):
-            if isinstance(encoder, Numbers) and None in values:
-                self.fills[encoder.name] = encoder.fill
+        with_gaps = [encoder for encoder, values in zip(encoders, self.values) if None in values]
+        self.fills = {encoder.name: encoder.fill for encoder in with_gaps if isinstance(encoder, Numbers)}
 
         texts = [encoder.name for encoder in encoders if isinstance(encoder, Words)]
         others = [encoder for encoder in encoders if not isinstance(encoder, Words)]

@@ -12,7 +12,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from typing import Any, Union
 
@@ -162,7 +162,6 @@ class Words:
 
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 DAYS_IN = {"day": 1.0, "week": 7.0, "year": 365.2425}  # These are the lengths of the cycles.
-SECONDS_IN_A_DAY = 24 * 60 * 60
 CIRCLE_DIGITS = 6  # Without rounding, a sine that should be constant would be noise, which scaling then enlarges.
 SLACK = 0.01  # A cycle may lack this share, since two calendar years can be a day short of two mean ones.
 
@@ -203,7 +202,7 @@ def place_in(cycle: str, value: datetime) -> dict[str, float]:
     if cycle == "week":
         return {day: float(k == value.weekday()) for k, day in enumerate(WEEKDAYS)}
     if cycle == "day":
-        days = days_between(value.replace(hour=0, minute=0, second=0), value)
+        days = (value - value.replace(hour=0, minute=0, second=0)) / timedelta(days=1)
     else:
         days = (value - datetime(value.year, 1, 1)).days
     angle = 2 * math.pi * days / DAYS_IN[cycle]
@@ -213,10 +212,6 @@ def place_in(cycle: str, value: datetime) -> dict[str, float]:
     }
 
 
-def days_between(first: datetime, last: datetime) -> float:
-    return (last - first).total_seconds() / SECONDS_IN_A_DAY
-
-
 def cycles_covered(values: list[datetime | None]) -> list[str]:
     """Return the cycles that these moments go round at least twice, with more than one place in each round."""
     moments = sorted({value for value in values if value})
@@ -224,7 +219,7 @@ def cycles_covered(values: list[datetime | None]) -> list[str]:
         return []
     if moments[-1].year == NO_YEAR:  # times without dates
         return ["day"]
-    steps = list(map(days_between, moments, moments[1:]))
+    steps = [(later - earlier) / timedelta(days=1) for earlier, later in zip(moments, moments[1:])]
     steps.append(min(steps))  # The last moment stands for a step too.
     # A step counts for one round at most, or a single stray date would seem to cover them all.
     rounds = {cycle: sum(min(step / days, 1) for step in steps) for cycle, days in DAYS_IN.items()}

@@ -51,35 +51,32 @@ class Survey:
     # The answers
 
     def find_target(self) -> int | None:
+        sheet = self.sheet
         if self.options.target is not None:
-            target = self.sheet.position(str(self.options.target))
+            target = sheet.position(str(self.options.target))
         elif self.options.task == "novelty":
             return None
-        else:
-            target = self.usual_target()
+        else:  # It is the last column that has a heading or is mostly filled.
+            others = (k for k in reversed(range(len(sheet.names))) if k != self.group)
+            filled = (k for k in others if sheet.headings[k] or 2 * sum(map(is_gap, sheet.column(k))) < len(sheet.rows))
+            target = next(filled, 0)
         if target in self.ignored or target == self.group:
             use = "the group" if target == self.group else "ignored"
-            raise ValueError(f"the target, {self.sheet.label(target)}, is also {use}; choose another with --target")
+            raise ValueError(f"the target, {sheet.label(target)}, is also {use}; choose another with --target")
         return target
-
-    def usual_target(self) -> int:
-        """Return the last column that has a heading or is mostly filled."""
-        sheet = self.sheet
-        others = (k for k in reversed(range(len(sheet.names))) if k != self.group)
-        return next((k for k in others if sheet.headings[k] or is_mostly_filled(sheet.column(k))), 0)
 
     def read_answers(self) -> answers.Answers:
         if self.target is None or self.options.task == "novelty":
             return answers.for_novelty(len(self.sheet.rows))
         column = self.column(self.target)
         if not could_be_target(column):
-            raise Questions(self.unfit_target(column.k))
+            raise Questions(self.refusal_of_target(column.k))
         found = answers.read(column)
         self.questions += column.questions
         self.notes += column.notes
         return found
 
-    def unfit_target(self, target: int) -> Question:
+    def refusal_of_target(self, target: int) -> Question:
         """Refuse a target such as a column of names. If the user did not choose it, offer the first that could do."""
         text = f"{self.sheet.source}: most values of the target, {self.sheet.label(target)}, differ, so are no classes"
         others = [] if self.options.target else [k for k in range(target) if k not in (self.group, *self.ignored)]
@@ -94,44 +91,42 @@ class Survey:
     def read_features(self) -> None:
         sheet = self.sheet
         others = [k for k in range(len(sheet.names)) if k not in (self.target, self.group, *self.ignored)]
-        unused = []
         for column in map(self.column, others):
             if not column.counts:
                 column.notes.append(f"Left out {sheet.label(column.k)}, which is empty.")
             elif len(sheet.positions[column.name.casefold()]) > 1:  # Prediction finds the columns by name.
                 column.ask("another column has this name; rename one")
-            elif not self.read_feature(column, is_alone=len(others) == 1):
-                unused.append(column.option("keep"))
+            else:
+                self.read_feature(column, is_alone=len(others) == 1)
             if column.k not in self.ids:
                 self.questions += column.questions
                 self.notes += column.notes
+        if self.ids:
+            ids = listing(map(sheet.label, self.ids))
+            self.notes.append(f"Left out {ids}, as row numbers or ids. To learn from one, name it in --keep.")
         if not self.encoders and not self.questions:
-            text = f"{sheet.source} has no column to learn from"
-            if unused:
-                text += f", for {listing(option.value for option in unused)} only tells the rows apart"
-            self.questions.append(Question(text, *unused))
+            raise ValueError(" ".join([f"{sheet.source} has no column to learn from.", *self.notes]))
 
-    def read_feature(self, column: Column, is_alone: bool) -> bool:
-        """Add a column's encoder and values. Return False if the column is of no use."""
+    def read_feature(self, column: Column, is_alone: bool) -> None:
+        """Add a column's encoder and values, unless it is of no use."""
         kind = next((TOLD_KINDS[name] for name in TOLD_KINDS if name in column.told), None) or column.kind()
         encoder = encoder_for(column, kind)
         values = column.values(encoder)
         if isinstance(encoder, Dates):
             column.notes.append(describe_dates(column, encoder))
             if not encoder.cycles:
-                return False
+                return
         elif not column.told:
             numbers = [value for value in values if value is not None] if kind == "numbers" else []
             if identifiers.is_plain_id(column, kind, numbers):
                 self.ids.append(column.k)
-                return False
+                return
             if not is_alone and kind != "words":  # The only feature, such as the x of a curve, is surely meant.
                 identifiers.ask_if_in_doubt(column, numbers, self.sorted_by_class)
         if isinstance(encoder, Numbers):
             marks.ask_about_far_values(column, values)
         self.encoders.append(encoder)
         self.values.append(values)
-        return True
 
     def ask_about_subjects(self) -> None:
         """Whatever it is called, a column names subjects if the rows of each of its values are near-identical."""
@@ -175,9 +170,6 @@ class Survey:
         if len(named) < len(self.encoders):
             text += f" and {counted(len(self.encoders) - len(named), 'more column')} of numbers"
         notes = [f"Target: {target}. Columns: {text}.", *self.notes]
-        if self.ids:
-            ids = listing(map(self.sheet.label, self.ids))
-            notes.append(f"Left out {ids}, as row numbers or ids. To learn from one, name it in --keep.")
         notes += skipped(len(self.sheet.rows) - len(self.answers.values), "with no answer")
         return notes + skipped(len(self.answers.values) - len(self.used), "with a number missing")
 
@@ -213,10 +205,6 @@ def describe_dates(column: Column, encoder: Dates) -> str:
     order = {None: "", True: ", day first", False: ", month first"}[encoder.day_first]
     places = listing(PLACES[cycle] for cycle in encoder.cycles)
     return f"Read {column.name} as dates or times{order}, and learned {places}."
-
-
-def is_mostly_filled(cells: list[str]) -> bool:
-    return 2 * sum(map(is_gap, cells)) < len(cells)
 
 
 def is_sorted_by_class(found: answers.Answers) -> bool:
