@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 from smo_tools import tables
-from smo_tools.readers import datafile, delimited
+from smo_tools.readers import delimited
 
 import smo
 from checks.datasets import FOLDER
@@ -74,7 +74,7 @@ def test_a_table_as_people_save_it_gives_the_same_model_and_predictions(run, row
 def test_a_first_row_with_gaps_or_a_hash_is_no_title_or_comment(run, first):
     run("train", write([[row[1], row[0], *row[2:]] for row in TABLE]), "m")
     rows = [first, ["red", "0", "5"], ["#00f", "1", "5"]]
-    assert datafile.read(write(rows)).rows == rows
+    assert delimited.read("data", Path(write(rows)).read_text()).rows == rows
     assert len(run("predict", "m", "data")[0].split()) == 3
 
 

@@ -302,7 +302,7 @@ def test_the_tools_say_so_if_smo_has_another_version(tmp_path):
     ("tool", "needed"),
     [
         ("shrink", ""),
-        ("convert", "libsvm_model libsvm_data cells problems"),  # They read LIBSVM's models.
+        ("convert", "libsvm cells problems"),  # They read LIBSVM's models.
         ("export", "plan encoders cells amounts dates words problems"),  # They say what a table's cells mean.
     ],
 )

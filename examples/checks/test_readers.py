@@ -5,10 +5,12 @@ import io
 import random
 import re
 import time
+from argparse import Namespace
 
 import pytest
 from pytest import approx
-from smo_tools.readers import amounts, cells, datafile, dates, delimited, libsvm_data, libsvm_model, sheet, words
+from smo_tools.cli import data
+from smo_tools.readers import amounts, cells, dates, delimited, libsvm, sheet, words
 from smo_tools.readers.header import has_header
 
 SEEDS = range(15)
@@ -44,7 +46,7 @@ def test_a_table_is_read_back_however_it_was_dressed(seed):
     title = rng.choice(["", "Survey\n", "# made by a script\n\n"])
     text = title + saved(dressed, delimiter=rng.choice(",;\t|"), quoting=csv.QUOTE_ALL)
     assert grid(text).rows == [[cell.replace("\n", " ") for cell in row] for row in rows]
-    assert not libsvm_data.recognises(text)
+    assert not libsvm.is_data(text)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -84,9 +86,9 @@ def test_libsvm_data_is_read_back(seed):
         text += (
             f"{label} {rng.choice(['', 'qid:3 '])}{pairs(row, rng.choice([':', ': ']))}{rng.choice(['', ' # 1:2'])}\n"
         )
-    data = libsvm_data.read("data", text)
-    assert libsvm_data.recognises(text)
-    assert (data.rows, data.labels, data.lines) == (rows, labels, list(range(2, len(rows) + 2)))
+    found = libsvm.read_data("data", text)
+    assert libsvm.is_data(text)
+    assert (found.rows, found.labels, found.lines) == (rows, labels, list(range(2, len(rows) + 2)))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -96,10 +98,10 @@ def test_a_libsvm_model_is_read_back_and_refused_if_cut_anywhere(seed):
     coefficients = [rng.gauss(0, 1) for _ in vectors]
     text = f"svm_type nu_svr\nkernel_type rbf\ngamma 0.5\nnr_class 2\ntotal_sv {len(vectors)}\nrho 0.25\nSV\n"
     text += "".join(f"{beta!r} {pairs(vector)} \n" for beta, vector in zip(coefficients, vectors))
-    model = libsvm_model.read(text)
+    model = libsvm.read_model(text)
     assert (model.vectors, model.coefficients, model.rho) == (vectors, [coefficients], [0.25])
     with pytest.raises(ValueError, match="cut short"):
-        libsvm_model.read(text[: rng.randrange(len(text))])
+        libsvm.read_model(text[: rng.randrange(len(text))])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -107,7 +109,7 @@ def test_a_range_takes_its_ends_to_the_intervals_ends(seed):
     rng = random.Random(seed)
     least, greatest = sorted(rng.sample(range(-99, 99), 2))
     lower, upper = sorted(rng.sample(range(-3, 3), 2))
-    scaling = libsvm_model.read_ranges(f"x\n{lower} {upper}\n7 {least} {greatest}\n")[0][7]
+    scaling = libsvm.read_ranges(f"x\n{lower} {upper}\n7 {least} {greatest}\n")[0][7]
     assert [(end - scaling.shift) / scaling.divisor for end in (least, greatest)] == approx([lower, upper], abs=1e-9)
 
 
@@ -148,9 +150,9 @@ def test_amounts_are_told_from_codes_that_start_with_a_digit(column, numeric):
 
 
 def test_spaces_and_then_one_tab_both_separate():
-    data = '18.0   8   307.0\t"chevrolet malibu"\n15.0   8   ?\t"buick skylark 320"\n'
-    assert grid(data).rows[1] == ["15.0", "8", "?", "buick skylark 320"]
-    assert grid("mpg cylinders size name\n" + data).rows[0] == ["mpg", "cylinders", "size", "name"]
+    text = '18.0   8   307.0\t"chevrolet malibu"\n15.0   8   ?\t"buick skylark 320"\n'
+    assert grid(text).rows[1] == ["15.0", "8", "?", "buick skylark 320"]
+    assert grid("mpg cylinders size name\n" + text).rows[0] == ["mpg", "cylinders", "size", "name"]
     assert grid("Ann Lee\t3\nBob Ray\t4\n").rows[0] == ["Ann Lee", "3"]
     assert grid("phone\tn\n555 1234\t3\n555 9876\t4\n").rows[1] == ["555 1234", "3"]
 
@@ -159,7 +161,7 @@ def test_spaces_and_then_one_tab_both_separate():
 def test_times_of_day_are_a_table(tmp_path, separator):
     row = ["10:15"] * 30 + ["late"]
     (tmp_path / "data").write_text(saved([row] * 3, delimiter=separator))
-    assert datafile.read(str(tmp_path / "data")).rows == [row] * 3
+    assert data.read(Namespace(data=str(tmp_path / "data"))).rows == [row] * 3
 
 
 @pytest.mark.parametrize(
@@ -176,7 +178,7 @@ def test_times_of_day_are_a_table(tmp_path, separator):
 def test_what_is_not_plain_data_is_refused_by_name(tmp_path, text, message):
     (tmp_path / "data").write_text(text)
     with pytest.raises(ValueError, match=message):
-        datafile.read(str(tmp_path / "data"))
+        data.read(Namespace(data=str(tmp_path / "data")))
 
 
 def test_every_ragged_line_is_named():
@@ -189,7 +191,7 @@ LONG = 40_000
 RUNS = ["1", "1,", "1.", "1 ", ",12", ",123", " ", "1:1 ", ": ", ",", "a", "1e", "-", '"', "é", "Id"]
 PATTERNS = [
     value
-    for module in (amounts, cells, dates, delimited, libsvm_data, libsvm_model, words)
+    for module in (amounts, cells, dates, delimited, libsvm, words)
     for value in vars(module).values()
     if isinstance(value, re.Pattern)
 ]
@@ -206,7 +208,7 @@ def test_a_long_line_takes_linear_time(run, tmp_path):
     dates.moment(line)
     words.words(line)
     try:
-        datafile.read(str(tmp_path / "data"))
+        data.read(Namespace(data=str(tmp_path / "data")))
     except ValueError as error:
         assert "line 1" in str(error)
     assert time.process_time() - start < 0.5

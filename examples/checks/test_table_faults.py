@@ -257,4 +257,4 @@ def test_the_plan_and_the_commands_for_models_load_neither_training_nor_the_read
     code = "import sys, smo_tools.tables.plan, smo_tools.cli.models; print(*sys.modules)"
     command = [sys.executable, "-c", f"import sys; sys.path[:0] = {[str(ROOT), str(EXAMPLES)]}; {code}"]
     loaded = {name.rpartition(".")[2] for name in subprocess.check_output(command, text=True).split()}
-    assert "encoders" in loaded and not loaded & {"survey", "training", "reports", "delimited", "sheet", "datafile"}
+    assert "encoders" in loaded and not loaded & {"survey", "training", "reports", "delimited", "sheet", "data"}

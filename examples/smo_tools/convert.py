@@ -17,8 +17,8 @@ from typing import Any, Dict
 import smo
 
 from .core import Machine, Model, fitted_of, remade, with_parameters
-from .readers import libsvm_model
-from .readers.libsvm_model import IntervalMap
+from .readers import libsvm
+from .readers.libsvm import IntervalMap
 from .readers.problems import listing
 
 Fields = Dict[str, Any]  # of a model's JSON
@@ -248,10 +248,10 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
     It predicts as plain svm-predict does; see with_probabilities for -b 1. Given the text of
     svm-scale's range file, it takes unscaled rows, and a regression answers in the target's own units.
     """
-    source = libsvm_model.read(text)
+    source = libsvm.read_model(text)
     parameters: Fields = {"kernel": KERNELS[source.kernel_type], **source.parameters}
     fields: Fields = {
-        "type": libsvm_model.TYPES[source.svm_type],
+        "type": source.kind,
         "parameters": parameters,
         "gamma": checked_gamma(parameters["kernel"], parameters.get("gamma", 1.0)),
         "classes": sorted(source.labels),
@@ -277,7 +277,7 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
 
 def apply_ranges(fields: Fields, ranges: str, indexes: set[int]) -> dict[int, IntervalMap]:
     """Change a model's fields to suit its range file, and return each feature's scaling."""
-    features, target = libsvm_model.read_ranges(ranges)
+    features, target = libsvm.read_ranges(ranges)
     strange = sorted(indexes.difference(features))
     if strange == [0]:
         raise ValueError(

@@ -1,27 +1,59 @@
-"""Read the data file of train or predict, as the arguments say."""
+"""Open the data file of train or predict, and hand it to the reader of its format."""
 
 from __future__ import annotations
 
 from argparse import Namespace
 from typing import Any
 
-from ..readers import datafile
+from ..readers import delimited, libsvm
 from ..readers.delimited import Grid, Reading
 from ..readers.header import ask_about_rows
-from ..readers.libsvm_data import SparseData
+from ..readers.libsvm import SparseData
+from ..readers.problems import Option, Question, Questions
 from ..readers.sheet import Sheet, from_grid
 from .terminal import note
 
 READING = ["encoding", "separator", "header", "skip_line", "keep_line"]  # These arguments say how to read DATA.
 ENCODING = "data encoding"  # Under this key, a model's metadata keeps the --encoding of its training.
+USUAL_ENCODINGS = (
+    "cp1252 (Excel in Western Europe and the Americas), cp1251 (Cyrillic), gb18030 (Chinese), shift_jis (Japanese), "
+    'utf-16 (Excel\'s "Unicode text") and utf-8'
+)
 
 
 def read(args: Namespace, **more: Any) -> Grid | SparseData:
-    found = datafile.read(args.data, Reading(**{name: getattr(args, name) for name in READING}, **more))
-    if isinstance(found, Grid):
-        for text in found.notes:
-            note(text)
-    return found
+    """Read a table or LIBSVM data, whichever the file holds. `more` has the rest of the Reading."""
+    path = args.data
+    reading = Reading(**{name: value for name, value in vars(args).items() if name in READING}, **more)
+    try:
+        with open(path, encoding=reading.encoding) as file:
+            text = file.read().lstrip("\ufeff")
+    except LookupError:
+        raise ValueError(f"there is no text encoding called {reading.encoding!r}") from None
+    except UnicodeError as error:  # Only an error about a missing byte-order mark has no place.
+        line = 1 + (error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0)
+        raise not_text(f"{path}, line {line}", reading) from None
+    if "\0" in text:
+        raise not_text(path, reading)
+    if reading.skip_line:
+        text = "\n".join("" if k in reading.skip_line else line for k, line in enumerate(text.split("\n"), 1))
+    if libsvm.is_data(text):
+        return libsvm.read_data(path, text)
+    grid = delimited.read(path, text, reading)
+    for sentence in grid.notes:
+        note(sentence)
+    return grid
+
+
+def not_text(place: str, reading: Reading) -> ValueError:
+    """Most bytes can be read in a wrong encoding too, so the only one to offer is what the user named for training."""
+    text = f"{place}: this is not {reading.encoding} text"
+    if reading.trained_encoding not in (None, reading.encoding):
+        mend = Option("encoding", reading.trained_encoding)
+        return Questions(Question(f"{text}, and the model's training file was {mend.value}", mend))
+    return ValueError(
+        f"{text}; save it as CSV in UTF-8, or name its encoding with --encoding. Usual ones are {USUAL_ENCODINGS}"
+    )
 
 
 def sheet_of(grid: Grid, header: bool, args: Namespace) -> Sheet:

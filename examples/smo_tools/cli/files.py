@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..core import Model
+from ..readers import libsvm
 from ..tables.plan import model_in
 
 MODEL_MARK = '"smo-svm"'
@@ -18,12 +19,11 @@ def read_text(path: str) -> str:
 
 def open_model(path: str, ranges: str | None = None) -> Model:
     """Return the model in one of our files, or in one of LIBSVM's with its range file."""
-    from ..convert import from_libsvm  # These are here so that train starts sooner.
-    from ..readers import libsvm_model
+    from ..convert import from_libsvm  # This is here so that train starts sooner.
 
     try:
         text = read_text(path)
-        if libsvm_model.recognises(text):
+        if libsvm.is_model(text):
             return from_libsvm(text, read_text(ranges) if ranges else None)
         if ranges:
             raise ValueError("--range is for a model file of LIBSVM's, and this is not one")

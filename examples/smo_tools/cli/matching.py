@@ -10,7 +10,7 @@ from ..core import Model, fitted_of
 from ..readers.amounts import amount, is_word
 from ..readers.delimited import Grid
 from ..readers.header import has_header
-from ..readers.libsvm_data import SparseData
+from ..readers.libsvm import SparseData
 from ..readers.problems import Option, Question, Questions, listing
 from ..readers.sheet import Sheet
 from ..tables.encoders import Categories, Numbers

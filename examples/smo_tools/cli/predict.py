@@ -11,7 +11,7 @@ import smo
 
 from .. import convert
 from ..core import Model
-from ..readers.libsvm_data import SparseData
+from ..readers.libsvm import SparseData
 from ..readers.problems import counted, listing
 from ..readers.sheet import Sheet
 from ..tables import scores

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..readers.delimited import Grid
 from ..readers.header import has_header
-from ..readers.libsvm_data import SparseData
+from ..readers.libsvm import SparseData
 from ..readers.problems import Option, Question, Questions
 from ..readers.sheet import Sheet
 from ..tables import answers, training
@@ -49,20 +49,15 @@ def from_libsvm_data(found: SparseData, options: Options) -> Dataset:
     for name in ["target", "group", "importance", *LISTS]:
         if getattr(options, name):
             raise ValueError(f"{found.path} is LIBSVM data, which has no columns for --{name.replace('_', '-')}")
-    labels = answers.for_novelty(len(found.rows)) if options.task == "novelty" else labels_of(found, options)
+    # The labels are read as a table's answers, but they have no marks for a gap or rival spellings to ask about.
+    sheet = Sheet(found.path, [""], [[label] for label in found.labels], found.lines)
+    column = Column(sheet, 0, replace(options, keep=["1"], merge=["1"]))
+    labels = answers.for_novelty(len(found.rows)) if options.task == "novelty" else answers.read(column)
+    if column.questions:
+        raise Questions(*map(without_columns, column.questions))
     rows = [found.rows[row] for row in labels.values]
     notes = skipped(len(found.rows) - len(rows), "with no answer")
     return Dataset(labels.task, list(labels.values.values()), rows, notes)
-
-
-def labels_of(found: SparseData, options: Options) -> answers.Answers:
-    """Read the labels as a table's answers. They have no marks for a gap or rival spellings to ask about."""
-    sheet = Sheet(found.path, [""], [[label] for label in found.labels], found.lines)
-    column = Column(sheet, 0, replace(options, keep=["1"], merge=["1"]))
-    labels = answers.read(column)
-    if column.questions:
-        raise Questions(*map(without_columns, column.questions))
-    return labels
 
 
 def without_columns(question: Question) -> Question:

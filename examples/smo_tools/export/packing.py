@@ -80,9 +80,6 @@ class Draft:
         if not matrix.sparse:
             return self.numbers(values)
         positions = [position for line in matrix.lines for position in (*line.positions, matrix.width)]
-        return self.entries(positions, values)
-
-    def entries(self, positions: list[int], values: list[float]) -> str:
         position = "H" if self.widest < SHORT_POSITIONS else "I"
         size = struct.calcsize(f"<{position}{self.number}")
         self.add(ENTRIES.format(position=position, number=self.number, size=size))

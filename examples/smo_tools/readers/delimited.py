@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import dropwhile, islice
+from itertools import islice
 from typing import NamedTuple
 
 from .amounts import is_number_like
@@ -193,12 +193,13 @@ def find_separator(path: str, lines: list[str], lone_text: str | None) -> str:
 def without_titles(path: str, rows: list[Row], width: int, reading: Reading) -> list[Row]:
     """Drop the lines above the table, without taking an odd header for one of them."""
     firsts = Counter(row.cells[0] for row in rows if len(row.cells) == width)
-    has_comments = hash_marks_comments(rows)
+    hashes = [row.cells[0].startswith("#") for row in rows]
+    has_comments = not all(hashes) and not any(hashes[hashes.index(False) :])  # Lower down, # is data, as in #ff0000.
     for k, (row, below) in enumerate(zip(rows, rows[1:])):
         if row.line in reading.keep_line:
             return rows[k:]
         above_data = any(map(is_number_like, below.cells))
-        is_comment = has_comments and starts_with_hash(row)
+        is_comment = has_comments and hashes[k]
         if is_comment and not above_data and below is not rows[-1]:
             continue
         if is_comment and above_data:
@@ -209,16 +210,6 @@ def without_titles(path: str, rows: list[Row], width: int, reading: Reading) -> 
         if above_data and not is_comment and could_be_header(row, below, width):
             return [completed_header(path, row, rows[k + 1 :], width, reading.header), *rows[k + 1 :]]
     return rows[-1:]
-
-
-def starts_with_hash(row: Row) -> bool:
-    return row.cells[0].startswith("#")
-
-
-def hash_marks_comments(rows: list[Row]) -> bool:
-    """Say whether only the top rows start with "#". If others do, it belongs to the data, as in #ff0000."""
-    body = list(dropwhile(starts_with_hash, rows))
-    return bool(body) and not any(map(starts_with_hash, body))
 
 
 def uncommented(row: Row, width: int) -> Row:

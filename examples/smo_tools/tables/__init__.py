@@ -8,8 +8,8 @@
 A record is a dict from a column's name to its text, its number or None. The command line is a thin
 layer on this package, so the two give the same answers.
 
-    formats    settles how a column's numbers or dates are written, for training and prediction alike
-    survey     decides what each column is, helped by column, marks, identifiers and answers
+    formats    settles how a column's numbers, dates and gaps are written, for training and prediction alike
+    survey     decides what each column is, helped by column, identifiers and answers
     encoders   turn a column into features, and the plan saves them with the model
     training   fits, tunes and holds rows out, helped by dataset, dealing and balance
     reports    says how that went, helped by scores

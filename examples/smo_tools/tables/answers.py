@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..readers.cells import FEW, commonest_spellings, is_gap, is_padded, meaning
 from ..readers.problems import Option
-from . import formats, marks
+from . import formats
 from .column import Column
 from .encoders import loosely
 
@@ -36,7 +36,7 @@ def read(column: Column) -> Answers:
     if not (is_text or column.options.drop_missing):
         for mark in dict.fromkeys(column.cells):
             if is_gap(mark) and mark.isalpha():  # Among words, NA may be a gap, or North America.
-                mends = column.option("text"), marks.as_missing(column, mark)
+                mends = column.option("text"), formats.as_missing(column, mark)
                 column.ask_about([mark], "could be a class, or mark a row to skip", *mends)
     cells = {row: cell for row, cell in enumerate(column.cells) if cell and (is_text or not is_gap(cell))}
     return as_labels(column, cells, loosely)
@@ -67,7 +67,7 @@ def as_numbers(column: Column, task: str | None) -> Answers:
         text = f"the target has {len(different)} different whole numbers, which could be amounts or classes"
         column.ask(text, Option("task", "regress"), Option("task", "classify"))
     if task != "classify":
-        marks.ask_about_far_values(column, values)
+        formats.ask_about_far_values(column, values)
         return Answers("regress", numbers, bool(encoder.decimal_comma))
     if "exact" not in column.told and all(value.is_integer() and abs(value) < EXACT_INTEGERS for value in different):
         return Answers("classify", {row: int(value) for row, value in numbers.items()}, bool(encoder.decimal_comma))

@@ -8,7 +8,7 @@ from typing import Any
 from ..readers.cells import is_gap, is_number, mostly_different
 from ..readers.problems import MOST_LISTED, Option, Question, Questions, counted, listing
 from ..readers.sheet import Sheet
-from . import answers, formats, identifiers, marks
+from . import answers, formats, identifiers
 from .column import Column
 from .encoders import Categories, Dates, Encoder, Numbers, Words
 from .options import Options
@@ -124,7 +124,7 @@ class Survey:
             if not is_alone and kind != "words":  # The only feature, such as the x of a curve, is surely meant.
                 identifiers.ask_if_in_doubt(column, numbers, self.sorted_by_class)
         if isinstance(encoder, Numbers):
-            marks.ask_about_far_values(column, values)
+            formats.ask_about_far_values(column, values)
         self.encoders.append(encoder)
         self.values.append(values)
 

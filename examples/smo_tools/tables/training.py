@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Callable, Iterable, NamedTuple
+from typing import Any, Callable, Iterable
 
 import smo
 
@@ -27,15 +27,6 @@ WEIGHT_POWERS = [0.25, 0.5, 0.75, 1.0]  # A rare class's F1 is usually best at a
 Map = Callable[..., Iterable[Any]]
 
 
-class Job(NamedTuple):
-    """One fit, which another process can do. With no test rows, it is that of the final model."""
-
-    data: Dataset
-    options: Options
-    dealer: Dealer | None
-    test_rows: list[int]
-
-
 def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
     """Return the model of all the rows, with any plan inside. `map` may spread the fits over processes."""
     check(data, options)
@@ -43,9 +34,8 @@ def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
         note(text)
     holds_out = options.folds or options.tunes or options.importance
     dealer = Dealer(data, options.shuffle) if holds_out or data.task == "novelty" else None
-    final = Job(data, options, dealer, [])
     if not (dealer and holds_out):
-        model: Model = run(final)
+        model: Model = run(data, options, dealer, [])
         reports.describe(model, data, options, note)
         return model
 
@@ -54,15 +44,15 @@ def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
     heading = f"Held out in {len(folds)} folds, {dealer.describe()}"
     if options.tunes:
         note(f"Searching for the best settings{', and then again for each fold' if options.folds else ''}.")
-        model = run(final, map)
+        model = run(data, options, dealer, [], map)
     if not options.tunes:
-        model, *results = run_all([final._replace(test_rows=fold) for fold in [[], *folds]], map)
+        model, *results = run_all(data, options, dealer, [[], *folds], map)
     elif options.folds:  # Each fold's tuning keeps all the processes busy.
-        results = [run(final._replace(test_rows=fold), map) for fold in folds]
+        results = [run(data, options, dealer, fold, map) for fold in folds]
     else:
         heading += ". These rows chose the settings, so the score is a little high; --folds tunes without them"
         chosen = replace(options, tune=False, tune_by=None, parameters=model.get_params())
-        results = run_all([Job(data, chosen, dealer, fold) for fold in folds], map)
+        results = run_all(data, chosen, dealer, folds, map)
     reports.describe(model, data, options, note)
     note(f"{heading}:")
     reports.held_out(data, options, in_row_order(folds, results), note)
@@ -90,14 +80,13 @@ def check(data: Dataset, options: Options) -> None:
 # Many fits
 
 
-def run_all(jobs: list[Job], map: Map) -> list[Any]:
-    """Run jobs side by side. They are silent, and the progress counts them instead."""
-    options = jobs[0].options
+def run_all(data: Dataset, options: Options, dealer: Dealer, folds: list[list[int]], map: Map) -> list[Any]:
+    """Do a run for each fold, side by side. They are silent, and the progress counts them instead."""
     silent = replace(options, parameters={**options.parameters, "verbose": False})
     results: list[Any] = []
-    for result in map(run, [job._replace(options=silent) for job in jobs]):
+    for result in map(partial(run, data, silent, dealer), folds):
         results.append(result)
-        progress = {"done": len(results), "total": len(jobs)}
+        progress = {"done": len(results), "total": len(folds)}
         core.report(options.parameters.get("verbose", False), progress, "{done} of {total} fits")
     return results
 
@@ -112,12 +101,11 @@ def in_row_order(folds: list[list[int]], results: list[list[list[Any]]]) -> list
 # One fit
 
 
-def run(job: Job, map: Map = map) -> Any:
-    """Return the final model, or else lists of predictions for the test rows.
+def run(data: Dataset, options: Options, dealer: Dealer | None, test_rows: list[int], map: Map = map) -> Any:
+    """Fit to the other rows, and return lists of predictions for the test rows. With none, return the final model.
 
     The first list is for the rows as they are. If importance is wanted, one follows for each column, scrambled.
     """
-    data, options, dealer, test_rows = job
     training_rows = sorted(set(range(len(data.rows))).difference(test_rows))
     y = [data.answers[i] for i in training_rows]
     if data.task == "classify" and len(set(y)) == 1:  # All the rows of the other class are held out.
