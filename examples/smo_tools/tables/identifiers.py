@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from operator import ne
-from typing import Any
 
 from ..readers.cells import FEW, mostly_different
 from .column import Column
@@ -18,9 +17,6 @@ LONG_CODE = 6  # Amounts of so many digits seldom all have the same length, as i
 FEWEST_SUBJECTS = 5  # Fewer values under a name such as "user" are kinds of user.
 LAST_YEAR = 2100  # Smaller numbers that stand in stretches are likelier to be years or ages than subjects.
 FEW_ROWS = 3  # With fewer rows than this for each value, a sorted column of amounts has stretches too.
-ALIKE = 0.02  # One subject's rows differ by less than this share of what any two rows do, in mean squares.
-MOST_COLUMNS = 9  # So many columns are plenty to tell whether rows are alike.
-MOST_PAIRS = 300  # So are this many pairs of rows.
 ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|uuid|guid)$|[a-z](Id|ID)$")  # It finds id, customer_id and PassengerId.
 ROW_NAME = re.compile(r"#|idx|index|unnamed: 0|row[ _.]?(#|no\.?|nr\.?|num|number|index)?", re.IGNORECASE)
 SUBJECT_NAME = re.compile(
@@ -76,29 +72,6 @@ def subject_doubt(column: Column, values: list[float]) -> str:
     if sum(map(ne, cells, cells[1:])) == count - 1:  # Each value has one stretch.
         return "it numbers stretches of rows, as if each were one subject's"
     return ""
-
-
-def ties_rows_together(values: list[Any], others: list[list[Any]]) -> bool:
-    """Say whether rows that share one of these values are near-identical in most of the other columns of numbers."""
-    others = others[:MOST_COLUMNS]
-    last: dict[Any, int] = {}  # by value, the latest row that has it
-    pairs = []  # rows that share a value, but are no copies of each other
-    for row, value in enumerate(values):
-        if last.setdefault(value, row) != row and any(other[row] != other[last[value]] for other in others):
-            pairs.append((last[value], row))
-        if len(pairs) == MOST_PAIRS:
-            break
-    if len(last) <= FEW or len(pairs) < len(last):
-        return False
-    firsts = list(last.values())
-    unrelated = list(zip(firsts, firsts[len(firsts) // 2 :]))
-    alike = [other for other in others if mean_square(other, pairs) < ALIKE * mean_square(other, unrelated)]
-    return len(alike) > max(1, len(others) / 2)
-
-
-def mean_square(values: list[Any], pairs: list[tuple[int, int]]) -> float:
-    squares = [(values[a] - values[b]) ** 2 for a, b in pairs if values[a] is not None and values[b] is not None]
-    return float(sum(squares) / max(len(squares), 1))
 
 
 def id_doubt(column: Column, values: list[float]) -> str:

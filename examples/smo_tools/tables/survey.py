@@ -39,8 +39,6 @@ class Survey:
         self.answers = self.read_answers()
         self.sorted_by_class = is_sorted_by_class(self.answers)
         self.read_features()
-        if (options.folds or options.tunes or options.importance) and not options.shuffle:
-            self.ask_about_subjects()
         if self.questions:
             raise Questions(*self.questions)
         self.used = self.find_rows()
@@ -127,24 +125,6 @@ class Survey:
             formats.ask_about_far_values(column, values)
         self.encoders.append(encoder)
         self.values.append(values)
-
-    def ask_about_subjects(self) -> None:
-        """Whatever it is called, a column names subjects if the rows of each of its values are near-identical."""
-        if self.group is not None or any(mend.name == "group" for each in self.questions for mend in each.mends):
-            return
-        kept = self.sheet.chosen(self.options.keep)
-        numbers = [values for encoder, values in zip(self.encoders, self.values) if isinstance(encoder, Numbers)]
-        for encoder, values in zip(self.encoders, self.values):
-            k = self.sheet.position(encoder.name)
-            is_whole = isinstance(encoder, Numbers) and all(value is None or value.is_integer() for value in values)
-            if k in kept or not (is_whole or isinstance(encoder, Categories)):
-                continue
-            if identifiers.ties_rows_together(values, [other for other in numbers if other is not values]):
-                column = self.column(k)
-                text = "rows that share its value are nearly the same, as if it named their subject"
-                column.ask(text, column.option("group"), column.option("keep"))
-                self.questions += column.questions
-                return
 
     # The rows
 
