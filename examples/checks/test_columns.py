@@ -15,7 +15,7 @@ from pytest import approx
 from smo_tools import cli, tables
 from smo_tools.cli import terminal
 from smo_tools.readers.dates import moment
-from smo_tools.readers.problems import Questions
+from smo_tools.readers.questions import Questions
 from smo_tools.readers.words import words
 
 import smo

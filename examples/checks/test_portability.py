@@ -302,8 +302,8 @@ def test_the_tools_say_so_if_smo_has_another_version(tmp_path):
     ("tool", "needed"),
     [
         ("shrink", ""),
-        ("convert", "libsvm cells problems"),  # They read LIBSVM's models.
-        ("export", "plan encoders cells amounts dates words problems"),  # They say what a table's cells mean.
+        ("convert", "libsvm cells questions"),  # They read LIBSVM's models.
+        ("export", "plan encoders cells amounts dates words questions"),  # They say what a table's cells mean.
     ],
 )
 def test_a_tool_loads_no_reader_of_tables_and_none_of_their_training(tool, needed):

@@ -11,7 +11,7 @@ import pytest
 from smo_tools import tables
 from smo_tools.cli import terminal
 from smo_tools.readers.amounts import amount
-from smo_tools.readers.problems import Questions
+from smo_tools.readers.questions import Questions
 from smo_tools.tables import training
 
 import smo

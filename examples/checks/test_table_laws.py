@@ -14,7 +14,7 @@ from smo_tools.readers import delimited
 from smo_tools.readers.amounts import amount
 from smo_tools.readers.cells import tidy
 from smo_tools.readers.dates import moment
-from smo_tools.readers.problems import Questions
+from smo_tools.readers.questions import Questions
 from smo_tools.readers.sheet import Sheet
 from smo_tools.tables import formats
 from smo_tools.tables.column import Column

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 from smo_tools import core, tables
-from smo_tools.readers.problems import Questions
+from smo_tools.readers.questions import Questions
 from smo_tools.readers.words import words
 from smo_tools.tables import scores
 

@@ -19,7 +19,7 @@ import smo
 from .core import Machine, Model, fitted_of, remade, with_parameters
 from .readers import libsvm
 from .readers.libsvm import IntervalMap
-from .readers.problems import listing
+from .readers.questions import listing
 
 Fields = Dict[str, Any]  # of a model's JSON
 
@@ -117,7 +117,9 @@ def from_sklearn(fitted: Any) -> Model:
     if not hasattr(svm, "intercept_"):
         raise ValueError(f"cannot convert a {name} that is not fitted")
     kind = name.replace("Nu", "").replace("Linear", "")  # Those are other ways to fit an SVC or an SVR.
-    labels = labels_of(svm) if kind == "SVC" else []
+    labels = svm.classes_.tolist() if kind == "SVC" else []
+    if not all(type(label) in (str, int, bool, float) for label in labels):
+        raise ValueError(f"cannot convert labels such as {labels[0]!r}")
     shift, divisor = scaling(scalers, svm.n_features_in_)
     names = getattr([*scalers, svm][0], "feature_names_in_", None)
 
@@ -139,13 +141,6 @@ def from_sklearn(fitted: Any) -> Model:
     else:
         fields.update(form="list", names=names, vectors=list(vectors))
     return build(origin, type=kind, classes=labels, shift=shift, divisor=divisor, **fields)
-
-
-def labels_of(svm: Any) -> list[Any]:
-    labels: list[Any] = svm.classes_.tolist()
-    if not all(type(label) in (str, int, bool, float) for label in labels):
-        raise ValueError(f"cannot convert labels such as {labels[0]!r}")
-    return labels
 
 
 def dense(matrix: Any) -> Any:

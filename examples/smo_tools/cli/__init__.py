@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import redirect_stderr
 from importlib import import_module
 
-from ..readers.problems import Question, Questions
+from ..readers.questions import Question, Questions
 from . import arguments
 from .terminal import explained, mending_words, note, silence
 

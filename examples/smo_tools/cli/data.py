@@ -1,4 +1,4 @@
-"""Open the data file of train or predict, and hand it to the reader of its format."""
+"""Open the data file of train or predict, and pass it to the reader of its format."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ..readers import delimited, libsvm
 from ..readers.delimited import Grid, Reading
 from ..readers.header import ask_about_rows
 from ..readers.libsvm import SparseData
-from ..readers.problems import Option, Question, Questions
+from ..readers.questions import Option, Question, Questions
 from ..readers.sheet import Sheet, from_grid
 from .terminal import note
 

@@ -11,7 +11,7 @@ from ..readers.amounts import amount, is_word
 from ..readers.delimited import Grid
 from ..readers.header import has_header
 from ..readers.libsvm import SparseData
-from ..readers.problems import Option, Question, Questions, listing
+from ..readers.questions import Option, Question, Questions, listing
 from ..readers.sheet import Sheet
 from ..tables.encoders import Categories, Numbers
 from ..tables.options import Note

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from .. import core, export, shrink
-from ..readers.problems import counted
+from ..readers.questions import counted
 from .files import MODEL_MARK, check_destination, open_model
 from .terminal import note
 

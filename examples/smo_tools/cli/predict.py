@@ -12,7 +12,7 @@ import smo
 from .. import convert
 from ..core import Model
 from ..readers.libsvm import SparseData
-from ..readers.problems import counted, listing
+from ..readers.questions import counted, listing
 from ..readers.sheet import Sheet
 from ..tables import scores
 from ..tables.model import Batch, TableModel

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
-from ..readers.problems import Option, Question
+from ..readers.questions import Option, Question
 
 WINDOWS = os.name == "nt"
 PLAIN_ON_WINDOWS = re.compile(r"[\w./\\:=+-]+")

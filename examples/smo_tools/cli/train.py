@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..readers.delimited import Grid
 from ..readers.header import has_header
 from ..readers.libsvm import SparseData
-from ..readers.problems import Option, Question, Questions
+from ..readers.questions import Option, Question, Questions
 from ..readers.sheet import Sheet
 from ..tables import answers, training
 from ..tables.column import Column

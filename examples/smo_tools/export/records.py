@@ -13,7 +13,7 @@ from decimal import Decimal
 
 from ..core import Schema
 from ..readers.cells import GAPS, meaning, own_marks, tidy
-from ..readers.problems import listing
+from ..readers.questions import listing
 from ..tables.encoders import UNSEEN, Categories, Dates, Numbers, Words
 from ..tables.plan import Plan
 from .packing import Draft, listed, literal

@@ -15,7 +15,7 @@ from typing import Any, Generic, Tuple, TypeVar
 
 GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-TRUTHS = {"false": 0.0, "true": 1.0}  # A frame may hand over either spelling of one column.
+TRUTHS = {"false": 0.0, "true": 1.0}  # A frame may give either spelling of one column.
 FEW = 10  # So few different values could be categories or classes, however seldom each comes.
 # These are dashes, the minus, a curly apostrophe, the Arabic separators, and the marks of writing direction.
 LOOKALIKES = str.maketrans("\u2010\u2012\u2013\u2014\u2212\u2019\u066b\u066c", "-----'.'", "\u200e\u200f\u061c")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from .amounts import is_number_like
 from .cells import FEW, is_gap, is_number, tidy
-from .problems import Option, Question, Questions, counted, listing
+from .questions import Option, Question, Questions, counted, listing
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}  # A tie goes to the earlier.
 NO_SEPARATOR = "\x1f"  # The csv module needs some character, and no text has this one.
@@ -153,15 +153,15 @@ def merit_of(lines: list[str], separator: str) -> Merit | None:
     with suppress(csv.Error):  # Under the wrong separator, quotes make no sense.
         rows.extend(islice(filter(is_filled, split(lines, separator)), SAMPLE))
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0] if rows else 0
-    fitting = [row for row in rows if len(row.cells) == width]
-    if width < 2 or 2 * len(fitting) < len(rows):
+    usual = [row for row in rows if len(row.cells) == width]
+    if width < 2 or 2 * len(usual) < len(rows):
         return None
-    cells = [cell for row in fitting[1:FEW] or fitting for cell in row.cells]  # The first row may be a header.
+    cells = [cell for row in usual[1:FEW] or usual for cell in row.cells]  # The first row may be a header.
     if separator == " " and sum(cell.endswith((",", ";", "|")) for cell in cells) >= len(cells) / width:
         return None  # The spaces only pad another separator, as in "a, b".
     numbers = [cell for cell in cells if is_gap(cell) or is_number_like(cell)]
-    count = sum(row.span for row in fitting if row.line <= SAMPLE)
-    quotes = sum("".join(row.cells).count('"') for row in fitting)
+    count = sum(row.span for row in usual if row.line <= SAMPLE)
+    quotes = sum("".join(row.cells).count('"') for row in usual)
     is_wordy = separator == " " and 2 * len(numbers) <= len(cells)
     return Merit(count, -quotes, sum(map(len, numbers)), is_wordy)
 
@@ -193,8 +193,9 @@ def find_separator(path: str, lines: list[str], lone_text: str | None) -> str:
 def without_titles(path: str, rows: list[Row], width: int, reading: Reading) -> list[Row]:
     """Drop the lines above the table, without taking an odd header for one of them."""
     firsts = Counter(row.cells[0] for row in rows if len(row.cells) == width)
+    # A "#" marks a comment if only the top rows start with one. Otherwise it belongs to the data, as in #ff0000.
     hashes = [row.cells[0].startswith("#") for row in rows]
-    has_comments = not all(hashes) and not any(hashes[hashes.index(False) :])  # Lower down, # is data, as in #ff0000.
+    has_comments = not all(hashes) and hashes == sorted(hashes, reverse=True)
     for k, (row, below) in enumerate(zip(rows, rows[1:])):
         if row.line in reading.keep_line:
             return rows[k:]

@@ -10,7 +10,7 @@ from .amounts import Amounts, amount, is_number_like, is_word, same_unit
 from .cells import FEW, is_gap, mostly_different, present
 from .dates import Moments, moment
 from .delimited import Grid
-from .problems import Option, Question, Questions
+from .questions import Option, Question, Questions
 from .sheet import Sheet
 
 SAMPLE = 300  # So many rows are plenty to tell numbers from categories.

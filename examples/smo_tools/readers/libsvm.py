@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .cells import is_number, number
-from .problems import counted
+from .questions import counted
 
 SAMPLE = 100  # So many lines are plenty to tell the format by.
 INDEX = re.compile(r"\d{1,10}")  # LIBSVM keeps an index in a C int.

@@ -11,7 +11,7 @@ from .. import core
 from .amounts import DECIMAL_COMMA, THOUSANDS_POINT, Amounts
 from .cells import meaning, own_marks, present, tidy
 from .delimited import Grid
-from .problems import listing
+from .questions import listing
 
 Record = Mapping[Any, Any]
 

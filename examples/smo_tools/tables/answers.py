@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from ..readers.cells import FEW, commonest_spellings, is_gap, is_padded, meaning
-from ..readers.problems import Option
+from ..readers.questions import Option
 from . import formats
 from .column import Column
 from .encoders import loosely

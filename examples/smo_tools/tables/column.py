@@ -13,7 +13,7 @@ from typing import Any
 from ..readers.amounts import Amounts, has_letter
 from ..readers.cells import FEW, NUMBER, is_padded, mostly_different, present
 from ..readers.dates import Moments, moment
-from ..readers.problems import Option, Question, counted
+from ..readers.questions import Option, Question, counted
 from ..readers.sheet import Sheet
 from ..readers.words import words
 from .encoders import Dates, Encoder, Numbers

@@ -37,10 +37,6 @@ class Dataset:
         """Return the training rows and the test rows at these positions, as smo takes them."""
         return [self.rows[i] for i in train], [self.rows[i] for i in test]
 
-    def scrambled(self, train: Sequence[int], test: Sequence[int]) -> Iterator[list[Any]]:
-        """For each column, yield the test rows with that column's values taken from rows at random."""
-        return iter(())
-
 
 class Table(Dataset):
     """The rows that a survey found."""
@@ -85,6 +81,7 @@ class Table(Dataset):
         return with_unseen(encoders, encoded(encoders, columns)), encoded(encoders, self.at(test))
 
     def scrambled(self, train: Sequence[int], test: Sequence[int]) -> Iterator[list[Any]]:
+        """For each column, yield the test rows with that column's values taken from rows at random."""
         encoders = learned(self.encoders, self.at(train))
         donors = core.shuffled(range(len(self.rows)), 0)  # Any row may give its value, since one fold may hardly vary.
         columns = self.at(test)

@@ -9,7 +9,7 @@ from typing import Any
 from .. import core
 from ..core import Model
 from ..readers.cells import FEW
-from ..readers.problems import counted
+from ..readers.questions import counted
 from .encoders import UNSEEN, Categories, Encoder, Numbers, gaps_in
 from .plan import column_names
 

@@ -19,7 +19,7 @@ from typing import Any, Union
 from ..readers.amounts import amount, same_unit
 from ..readers.cells import TRUTHS, commonest_spellings, is_gap, meaning, number
 from ..readers.dates import NO_YEAR, moment
-from ..readers.problems import counted, listing
+from ..readers.questions import counted, listing
 from ..readers.words import words
 
 # Categories and words are in lower case, so this is none of them. Without a feature of its own, a new value would be

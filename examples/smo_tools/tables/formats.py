@@ -15,7 +15,7 @@ from typing import Any
 
 from ..readers.amounts import MOST_GAP_MARKS, has_currency_sign
 from ..readers.cells import FEW, Readings, is_number, meaning
-from ..readers.problems import Option
+from ..readers.questions import Option
 from .column import STRAY_SHARE, Column
 from .encoders import Dates, Numbers, cycles_covered
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import smo
 
 from ..core import Model
-from ..readers.problems import Option, Questions, counted, in_keywords, listing
+from ..readers.questions import Option, Questions, counted, in_keywords, listing
 from ..readers.sheet import Record, Sheet, from_records
 from . import drift, formats, scores, training
 from .column import Column

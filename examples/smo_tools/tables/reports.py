@@ -9,7 +9,7 @@ import smo
 
 from .. import core
 from ..core import Model
-from ..readers.problems import counted, listing
+from ..readers.questions import counted, listing
 from . import scores
 from .dataset import Dataset
 from .options import Note, Options

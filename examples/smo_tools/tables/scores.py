@@ -11,7 +11,7 @@ import smo
 
 from .. import core
 from ..readers.cells import is_gap, is_number, meaning
-from ..readers.problems import counted, listing
+from ..readers.questions import counted, listing
 
 MOST_IN_MATRIX = 10  # A confusion matrix of more classes does not fit a terminal.
 MOST_UNMATCHED = 5  # A note names at most so many of the answers that match no class.

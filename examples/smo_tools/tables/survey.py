@@ -6,7 +6,7 @@ from operator import ne
 from typing import Any
 
 from ..readers.cells import is_gap, is_number, mostly_different
-from ..readers.problems import MOST_LISTED, Option, Question, Questions, counted, listing
+from ..readers.questions import MOST_LISTED, Option, Question, Questions, counted, listing
 from ..readers.sheet import Sheet
 from . import answers, formats, identifiers
 from .column import Column

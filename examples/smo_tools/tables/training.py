@@ -12,9 +12,9 @@ import smo
 
 from .. import core, novelty
 from ..core import Model
-from ..readers.problems import listing
+from ..readers.questions import listing
 from . import reports, scores
-from .dataset import Dataset
+from .dataset import Dataset, Table
 from .dealing import Dealer
 from .options import TASKS, Note, Options
 from .plan import with_plan
@@ -62,11 +62,11 @@ def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
 def check(data: Dataset, options: Options) -> None:
     """Refuse options that do not suit the data."""
     count = len(set(data.subjects)) or len(data.answers)
-    things = f"values of {data.group}" if data.group else "rows"
+    what = f"values of {data.group}" if data.group else "rows"
     if data.group and count < 2:
         raise ValueError(f"--group {data.group} has one value, so none of its rows can be held out")
     if options.folds is not None and options.folds not in range(2, count + 1):
-        raise ValueError(f"--folds is {options.folds}; it must be from 2 to the number of {things}, {count}")
+        raise ValueError(f"--folds is {options.folds}; it must be from 2 to the number of {what}, {count}")
     if options.tune_by and data.task != "classify":
         raise ValueError(f"--tune-by does not apply to --task {data.task}; plain --tune goes by R^2")
     if data.task == "classify" and len(set(data.answers)) == 1:
@@ -120,7 +120,7 @@ def run(data: Dataset, options: Options, dealer: Dealer | None, test_rows: list[
     model = data.balance.fit(model, X, y, fit) if data.balance and model.scale else fit(model, X, y)
     if not test_rows:
         return with_plan(model, data.plan) if data.plan else model
-    scrambled = data.scrambled(training_rows, test_rows) if options.importance else ()
+    scrambled = data.scrambled(training_rows, test_rows) if options.importance and isinstance(data, Table) else ()
     return [model.predict(X_test), *(model.predict(rows) for rows in scrambled)]
 
 
