@@ -28,8 +28,9 @@ All three models take these parameters:
                 or a symmetric function of two rows, which may then be any objects.
                 It gets an array's rows as lists. With a function and scale=False, n_features_in_ is 0
     gamma       a number; "scale" is 1 / (features * variance of X); "auto" is 1 / features
-    scale       standardise each feature, at fit and at predict. A feature of only 0 and 1 stays
-                as it is. A name that most dict rows lack is only divided by its largest magnitude
+    scale       standardise each feature, at fit and at predict, counting each row by its sample weight.
+                A feature of only 0 and 1 stays as it is. A name that most dict rows lack is only
+                divided by its largest magnitude
     tol         stop when no pair of rows breaks the conditions of the optimum (KKT) by more than this.
                 For SVR and OneClassSVM, tol shrinks in step with scores that are smaller than 1
     max_iter    steps allowed for each machine; -1 is no limit. A classifier has one machine for each
@@ -89,8 +90,9 @@ _TINY = 1e-30  # stands in for 0 where we must divide
 # ==================================================================================================
 # PART 1. THE ALGORITHM
 # ==================================================================================================
-# The project's examples/textbook_smo.py is a gentler start, in the textbook's own notation, and its
-# examples/watch_smo.py runs this part step by step.
+# This part starts from the dual problem. The project's examples/textbook_smo.py is a gentler start:
+# it derives that problem from the widest margin, and solves it in the textbook's own notation.
+# Its examples/watch_smo.py runs this part step by step.
 
 
 # --- The problem ----------------------------------------------------------------------------------
@@ -620,9 +622,18 @@ class _Model:
     @classmethod
     def load(cls: "type[_M]", path: "_Path", kernel: "_Function | None" = None) -> "_M":
         """Read a model as the function `load` does, and insist that it is of this kind."""
-        model = load(path, kernel)
+        return cls._adopt(load(path, kernel), str(path))
+
+    @classmethod
+    def loads(cls: "type[_M]", text: "str | bytes", kernel: "_Function | None" = None) -> "_M":
+        """Read a model as the function `loads` does, and insist that it is of this kind."""
+        return cls._adopt(loads(text, kernel), "the text")
+
+    @classmethod
+    def _adopt(cls: "type[_M]", model: "_Model", source: str) -> "_M":
+        """Return a model that has been read, as one of this class."""
         if model._TYPE != cls._TYPE:
-            raise ValueError(f"{path!s} holds a model of the type {model._TYPE}, not {cls._TYPE}")
+            raise ValueError(f"{source} holds a model of the type {model._TYPE}, not {cls._TYPE}")
         typed = cls(**model.get_params())
         typed.metadata = model.metadata
         typed._fitted = model._fitted
@@ -922,7 +933,8 @@ class SVR(_Model):
 
     def _machines(self, training: "_Training", effort: "_Effort") -> "list[_Machine]":
         examples = training.examples
-        mean, spread = _moments(examples.y)
+        counted, weights = _counted(examples, self.scale)
+        mean, spread = _moments(counted.y, weights=weights)
         spread = spread or 1.0
         y = [value - mean for value in examples.y]  # An offset in y would only cost digits, so the bias takes it.
         y_unit = 1.0
@@ -1278,6 +1290,8 @@ def _winner(classes: "list[_Label]", machines: "list[_Machine]", values: "_Float
 # A model is too sure of the rows that trained it. So probabilities and tune both deal the rows into
 # folds, and score each fold by a model that was trained on the others.
 
+_COMMON_SHARE = 1 / 8  # Oversampling seldom makes one row so large a share of all the rows.
+
 
 def _deal(examples: "_Examples", settings: _Model, count: int) -> "list[int]":
     """Return each row's fold, a number below count. A group stays together, and each class is spread evenly.
@@ -1305,28 +1319,39 @@ def _deal(examples: "_Examples", settings: _Model, count: int) -> "list[int]":
 
 
 def _find_copies(examples: "_Examples") -> "list[int]":
-    """Return a group for each row, which it shares with its copies. Left in training, they would vouch for it.
-
-    Not every repeat is a copy. Some rows repeat by nature, and since new rows will repeat them too,
-    holding them all out together would be too harsh. We take two signs of that: the row is very
-    common, or its values are, as in a table of a few categories.
-    """
+    """Return a group for each row, which it shares with its copies. Left in training, they would vouch for it."""
     rows = examples.rows
-    width = examples.schema.width
     keys: Iterable[Hashable] = rows
     if examples.schema.form == "dict":
         keys = map(_entries, rows)
     elif examples.schema.form == "any":
         keys = map(repr, rows)
-    suspects = [same for same in _positions(keys).values() if 1 < len(same) < sqrt(len(rows))]
-    if width > 1:  # A lone column's value is just as common as its row, which tells nothing new.
-        expected = _expected_repeats(rows, [rows[same[0]] for same in suspects], width)
-        suspects = [same for same, count in zip(suspects, expected) if count < 1]
     groups = list(range(len(rows)))
-    for same in suspects:
+    for same in _copies_among(list(_positions(keys).values()), rows, examples.schema.width):
         for i in same:
             groups[i] = same[0]
     return groups
+
+
+def _copies_among(repeats: "list[list[int]]", rows: "list[Any]", width: int) -> "Iterator[list[int]]":
+    """Given the positions of each different row, yield those of the rows that have been copied.
+
+    Not every repeat is a copy. Some rows repeat by nature, and since new rows will repeat them too,
+    holding them all out together would be too harsh. We take two signs of that: the row is very
+    common, or its values are, as in a table of a few categories.
+    """
+    varied = len(repeats) > _COMMON_SHARE * len(rows)  # A few categories would not make so many different rows.
+    common = sqrt(len(rows))
+    if varied or width > 1:
+        common = max(common, _COMMON_SHARE * len(rows))
+    suspects = [same for same in repeats if 1 < len(same) < common]
+    if width <= 1:  # A lone column's value is just as common as its row, which tells nothing new.
+        yield from suspects
+        return
+    for same, expected in zip(suspects, _expected_repeats(rows, [rows[same[0]] for same in suspects], width)):
+        # Many copies make their own values common. With two columns, that alone can explain this share of them.
+        if expected < 1 or (varied and expected < _COMMON_SHARE * len(same)):
+            yield same
 
 
 def _expected_repeats(rows: "list[Any]", wanted: "list[Any]", width: int) -> "Iterator[float]":
@@ -1371,6 +1396,8 @@ _LEAST_PROMISE = 1e-6  # After a step that promises less for each row, the next 
 _USUAL_SLOPE = 3.0  # A typical row then has a chance of 95%. Starting there saves half the trials.
 _LEAST_SLOPE = 1e-3  # Where held-out scores tell nothing, the machine's own still settle a tie.
 _MOST_POOLED = 5000  # So many scores settle the shared slope, which is only a guide.
+_MOST_SCORE = 2.0  # A machine does not care how far beyond the margin a row lies, so here a score ends at this.
+_MOST_UNITS = 3.0  # A held-out score ends at this many units, so that one wrong far row cannot flatten the sigmoid.
 _LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
 
 
@@ -1389,14 +1416,13 @@ class _Evidence:
         self.y = y
         self.weights = [Ci / mean for Ci in C]
         self.middle, self.unit = _yardstick(problem)
-        self.middle += _bias(problem)
         self.scores: _Floats = []
         split = y.index(1.0)  # The earlier class's rows come first.
         self.sizes = sum(self.weights[:split]), sum(self.weights[split:])  # of the two classes, in rows
         if len(set(folds[:split])) < 2 or len(set(folds[split:])) < 2:
             return
 
-        _, spread = _moments([e + label for e, label in zip(problem.E, y)])
+        _, spread = _moments(_training_scores(problem))
         tol = max(effort.tol, _ROUGH_TOL * min(spread, 1.0))
         self.scores = [0.0] * len(y)
         for _, held_out in sorted(_positions(folds).items()):
@@ -1406,14 +1432,25 @@ class _Evidence:
             without = _classification(y, fewer)
             solver.solve(without, _Effort(tol, effort.limit, effort.cures))
             middle, unit = _yardstick(without)
+            b = _bias(without)
             for i in held_out:
-                self.scores[i] = (without.E[i] + y[i] - middle) / unit
+                self.scores[i] = _clipped((without.E[i] + y[i] + b - middle) / unit, _MOST_UNITS)
+
+
+def _clipped(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+def _training_scores(problem: _Problem) -> "_Floats":
+    """Return the scores that a solved classifier gives its rows, clipped so that no far row outweighs the rest."""
+    b = _bias(problem)
+    return [_clipped(error + label + b, _MOST_SCORE) for error, label in zip(problem.E, problem.targets)]
 
 
 def _yardstick(problem: _Problem) -> "tuple[float, float]":
-    """Return a middle and a unit for the sums of a solved classifier.
+    """Return a middle and a unit for the scores of a solved classifier.
 
-    The middle is halfway between the two classes' mean sums. The unit is the root mean square distance
+    The middle is halfway between the two classes' mean scores. The unit is the root mean square distance
     from there, with both classes counted alike. Measured so, any machine puts its classes on either
     side of 0 and about 1 away, and the scores of different machines can be compared. Raw scores
     cannot: an underfitted machine's all lie near -1.
@@ -1421,12 +1458,11 @@ def _yardstick(problem: _Problem) -> "tuple[float, float]":
     means = []
     variances = []
     split = problem.targets.index(1.0)  # The earlier class's rows come first.
-    earlier = -1.0, problem.E[:split], problem.low[:split]
-    later = 1.0, problem.E[split:], problem.high[split:]
-    for label, errors, C in earlier, later:
-        mean = _dot(C, errors) / sum(C)
-        means.append(mean + label)  # E is the sum less the label.
-        variances.append(sum([Ci * (error - mean) * (error - mean) for Ci, error in zip(C, errors)]) / sum(C))
+    scores = _training_scores(problem)
+    for own, C in (scores[:split], problem.low[:split]), (scores[split:], problem.high[split:]):
+        mean = _dot(C, own) / sum(C)
+        means.append(mean)
+        variances.append(sum([Ci * (score - mean) * (score - mean) for Ci, score in zip(C, own)]) / sum(C))
     middle = (means[0] + means[1]) / 2
     half = (means[1] - means[0]) / 2
     if half <= _FEW_DIGITS * (1 + abs(middle)):  # The machine tells nothing, so all its scores come to 0.
@@ -1964,6 +2000,8 @@ def _checked(name: str, value: "Any") -> "Any":
 
 
 def _checked_number(name: str, value: "Any") -> float:
+    if (name, value) == ("C", inf):
+        raise ValueError("C is inf; it must be finite, and a large C, such as 1e10, gives a hard margin")
     number = _real(value, name)
     rule, test = _NUMBER_RULES[name]
     _demand(test(number), name, value, rule)
@@ -2074,11 +2112,13 @@ def _names(value: "Any") -> "list[_Name] | None":
     """Return the names that come with a row's values, or with all the rows of X, or None if none do."""
     if type(value) in (list, tuple, dict):
         return None
-    if hasattr(value, "_fields"):  # a namedtuple
+    if hasattr(value, "_fields"):  # a namedtuple, or SQLAlchemy's row
         names = value._fields
+    elif hasattr(value, "cursor_description"):  # pyodbc's row
+        names = [column[0] for column in value.cursor_description]
     elif hasattr(value, "columns") and hasattr(value, "to_numpy"):  # a frame
         names = value.columns
-    elif hasattr(value, "keys") and not hasattr(value, "items"):  # a database's row
+    elif hasattr(value, "keys") and not hasattr(value, "items"):  # sqlite3's row
         names = value.keys()
     else:  # a record array, or one of its rows
         names = getattr(getattr(value, "dtype", None), "names", None) or ()
@@ -2095,7 +2135,8 @@ def _by_name(row: "Any", names: "list[_Name]", number: int) -> "dict[_Name, floa
 def _read_row(row: "Any", number: int) -> "tuple[float, ...] | dict[_Name, float]":
     """Return a copy of one row of X, with its numbers checked."""
     place = f"X[{number}]"
-    if isinstance(row, (list, tuple)):
+    # A database's row has its columns as attributes, so one called "items" must not make it look like a dict.
+    if isinstance(row, (list, tuple)) or hasattr(row, "_fields") or hasattr(row, "cursor_description"):
         return _reals(row, place)
     if isinstance(row, (int, float)):
         raise ValueError(f"{place} is {row}, but X is a list of rows: write [[1, 2]] for one row, [[1], [2]] for two")
@@ -2286,6 +2327,7 @@ def _schema_of_dicts(rows: "list[Any]") -> _Schema:
 # --- Scaling --------------------------------------------------------------------------------------
 
 _SAMPLE = 32  # rows are enough for an estimate that only speed or spare digits depend on
+_NO_WEIGHT = 1e-6  # A row with less than this share of the mean weight all but leaves a fit as it is.
 _OFFSET_SHARE = 1 / 8  # A column has an offset if most of its values are within this share of their median.
 
 
@@ -2338,22 +2380,19 @@ def _sample(items: "list[_T]") -> "list[_T]":
 
 def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Scaling, dict[Any, Any]]":
     """Return the scaling for these rows, and the numbers that gamma's "auto" and "scale" stand for."""
-    count = len(examples.rows)
     shifts = []
     divisors = []
     means = []  # These two are what gamma goes by: the columns as they are, or as scale=True leaves them.
     spreads = []
-    for values in _columns(examples.rows, examples.schema.width):
-        filled = list(filter(None, values))  # without the zeros
-        mean, spread = _moments(filled, count - len(filled))
+    for values, is_rare, (mean, spread) in _column_moments(*_counted(examples, scale)):
         shift, divisor = 0.0, 1.0
         if scale:
-            shift, divisor = _standardising(values, count, mean, spread)
+            shift, divisor = _standardising(values, is_rare, mean, spread)
             if not centre:
                 shift = 0.0
             mean = (mean - shift) / divisor
         elif centre:
-            shift = _offset(filled, count)
+            shift = _offset(list(filter(None, values)), len(examples.rows))
         shifts.append(shift)
         divisors.append(divisor)
         if values:  # A fold may lack some of the names.
@@ -2365,6 +2404,41 @@ def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Sc
     _, spread_of_means = _moments(means)
     radius = _length(spreads + [sqrt(features) * spread_of_means]) or 1.0  # the root of features * variance
     return _Scaling(examples.schema, shifts, divisors), {"auto": 1 / features, "scale": 1 / radius / radius}
+
+
+def _counted(examples: _Examples, by_weight: bool) -> "tuple[_Examples, _Floats]":
+    """Return the examples that a scaling is learned from, and their weights, or [] if all count alike.
+
+    A row of next to no weight is left out. However little it counted, it could still be a column's
+    largest value, or the only one that keeps a column from being constant or all 0 and 1.
+    """
+    weights = examples.weights
+    if not by_weight or min(weights) == max(weights):
+        return examples, []
+    least = _NO_WEIGHT * sum(weights) / len(weights)
+    counted = examples.without({i for i, weight in enumerate(weights) if weight < least})
+    return counted, counted.weights
+
+
+def _column_moments(
+    examples: _Examples, weights: "_Floats"
+) -> "Iterator[tuple[Sequence[float], bool, tuple[float, float]]]":
+    """Yield each column's values, whether most rows lack it, and its mean and spread with the absent values as 0."""
+    rows = examples.rows
+    width = examples.schema.width
+    if not weights:
+        for values in _columns(rows, width):
+            filled = list(filter(None, values))  # without the zeros, which is faster
+            yield values, 2 * len(values) < len(rows), _moments(filled, len(rows) - len(filled))
+        return
+    column_weights: Iterable[Sequence[float]] = [weights] * width
+    if examples.schema.form == "dict":
+        column_weights = _columns([{k: weight for k in row} for row, weight in zip(rows, weights)], width)
+    total = sum(weights)
+    for values, own in zip(_columns(rows, width), column_weights):
+        # However heavy a few rows are, centring their names must not fill in more than a model file may.
+        is_rare = 2 * sum(own) < total or _MOST_FILLING * len(values) < len(rows)
+        yield values, is_rare, _moments(values, total - sum(own), own)
 
 
 def _columns(rows: "list[_Row]", width: int) -> "Iterable[Sequence[float]]":
@@ -2380,11 +2454,11 @@ def _columns(rows: "list[_Row]", width: int) -> "Iterable[Sequence[float]]":
     return columns
 
 
-def _standardising(values: "Sequence[float]", count: int, mean: float, spread: float) -> "tuple[float, float]":
-    """Return the shift and divisor that scale=True gives a column of `count` rows, the absent ones being 0."""
+def _standardising(values: "Sequence[float]", is_rare: bool, mean: float, spread: float) -> "tuple[float, float]":
+    """Return the shift and divisor that scale=True gives a column."""
     if all(value in (0, 1) for value in values):  # Standardised, a rare 1 would land far from everything.
         return 0.0, 1.0
-    if 2 * len(values) < count:  # Centring would fill in all the rows that lack it.
+    if is_rare:  # Centring would fill in all the rows that lack it.
         return 0.0, max(map(abs, values))
     return mean, spread or 1.0
 
@@ -2412,6 +2486,7 @@ def _offset(filled: "_Floats", count: int) -> float:
 _FORMAT = "smo-svm"
 _VERSION = 1  # It rises only where an older reader would misread a file.
 _MOST_BYTES = 2**30  # Parsing more would take over ten times as much memory.
+_NEW_FILE_MODE = 0o666  # as `open` gives, before the umask
 _MOST_DEPTH = 32  # of lists and dicts in one another; a small Python has little room for recursion
 
 
@@ -2528,11 +2603,11 @@ def _write_file(path: "_Path", text: str) -> None:
         file = open(temporary, "wb")
     else:
         temporary = f"{folder}.smo-{os.getpid()}-{id(data):x}.tmp"  # No other writer has both numbers.
-        file = open(temporary, "xb")
+        file = open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode or _NEW_FILE_MODE))
     try:
         with file:
             if mode is not None:
-                os.chmod(temporary, mode)
+                _restore_mode(temporary, mode)
             file.write(data)
             file.flush()
             if not _MICROPYTHON:
@@ -2541,6 +2616,14 @@ def _write_file(path: "_Path", text: str) -> None:
     except BaseException:
         os.remove(temporary)
         raise
+
+
+def _restore_mode(path: str, mode: int) -> None:
+    """Give a new file the permissions that the umask took from it as it was made."""
+    try:
+        os.chmod(path, mode)
+    except OSError:  # Network drives may refuse. The file then has no permission that the old one lacked.
+        pass
 
 
 def _destination(path: "_Path") -> "tuple[str, int | None]":
@@ -3898,8 +3981,11 @@ def _length(values: "Sequence[float]") -> float:
     return largest * sqrt(_dot(shares, shares))
 
 
-def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]":
-    """Return the mean and standard deviation of these values together with so many zeros."""
+def _moments(values: "Sequence[float]", zeros: float = 0, weights: "Sequence[float]" = ()) -> "tuple[float, float]":
+    """Return the mean and standard deviation of these values together with so many zeros.
+
+    With weights, each value counts so many times.
+    """
     if not values:
         return 0.0, 0.0
     ends = [min(values), max(values)]
@@ -3907,9 +3993,15 @@ def _moments(values: "Sequence[float]", zeros: int = 0) -> "tuple[float, float]"
         ends.append(0.0)
     if max(ends) - min(ends) <= 4 * _EPS * abs(ends[0]):  # constant, or the same but for the last digits
         return ends[0], 0.0
-    count = len(values) + zeros
-    mean = sum(values) / count
-    spread = _length([value - mean for value in values] + [mean * sqrt(zeros)]) / sqrt(count)
+    if weights:
+        count = sum(weights) + zeros
+        mean = sum([weight / count * value for weight, value in zip(weights, values)])
+        deviations = [sqrt(weight) * (value - mean) for weight, value in zip(weights, values)]
+    else:
+        count = len(values) + zeros
+        mean = sum(values) / count
+        deviations = [value - mean for value in values]
+    spread = _length(deviations + [mean * sqrt(zeros)]) / sqrt(count)
     if not isfinite(spread):
         raise ValueError("the data holds values so large that their sum overflows; use smaller units")
     return mean, spread

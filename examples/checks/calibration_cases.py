@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import random
+from functools import partial
+from statistics import fmean
 from typing import Any, Callable, NamedTuple
 
 from checks.datasets import dense, standardised
@@ -34,6 +37,32 @@ def clusters(sizes: list[int], width: int = 5, apart: float = 1.5, unit: float =
     return make
 
 
+def with_far_rows(make: Maker, count: int = 1, value: float = 9999, own_side: bool = True) -> Maker:
+    """The same case, but the first column of a few training rows holds a far value, as a mark for a gap would."""
+
+    def make_far(seed: int) -> Case:
+        case = make(seed)
+        X = [list(row) for row in case.X]
+        middle = fmean(row[0] for row in X)
+        for i in random.Random(seed).sample(range(len(X)), count):
+            own_middle = fmean(row[0] for row, label in zip(case.X, case.y) if label == case.y[i])
+            X[i][0] = value if (own_middle > middle) == own_side else -value
+        return case._replace(X=X)
+
+    return make_far
+
+
+def long_tailed(make: Maker, stretch: float = 1.0) -> Maker:
+    """The same case, with every value v turned into exp(stretch * v), like incomes and counts."""
+
+    def make_long(seed: int) -> Case:
+        case = make(seed)
+        X, new_X = ([[math.exp(stretch * v) for v in row] for row in rows] for rows in (case.X, case.new_X))
+        return case._replace(X=X, new_X=new_X)
+
+    return make_long
+
+
 def public(name: str, rows: int, scaled: bool = False) -> Maker:
     """So many random rows of a public set, and others as the new rows."""
 
@@ -47,13 +76,15 @@ def public(name: str, rows: int, scaled: bool = False) -> Maker:
     return make
 
 
-LINEAR = {"kernel": "linear"}
+LINEAR: dict[str, Any] = {"kernel": "linear"}
+POLY: dict[str, Any] = {"kernel": "poly", "degree": 2, "gamma": 0.1, "coef0": 1}
 UNEVEN = [150, 60, 30, 15, 8]
 
 # The name of each case, with its data and its parameters.
 MADE_UP: dict[str, tuple[Maker, dict[str, Any]]] = {
     "small, 2 classes": (clusters([8, 8]), {}),
     "small, 2 classes, linear": (clusters([12, 12], apart=0.8), LINEAR),
+    "small, two rows a class": (clusters([2] * 4), {}),
     "small, 3 classes": (clusters([5] * 3), {}),
     "small, 10 classes": (clusters([4] * 10), {}),
     "small, 30 classes, linear": (clusters([5] * 30, width=12), LINEAR),
@@ -73,6 +104,10 @@ MADE_UP: dict[str, tuple[Maker, dict[str, Any]]] = {
     "underfitted, small features": (clusters(UNEVEN, unit=0.01), LINEAR),
     "underfitted, 2 classes": (clusters([150, 30]), {"C": 0.01}),
     "underfitted, 2 even classes": (clusters([60, 60], apart=0.8), {"C": 1e-3, **LINEAR}),
+    "underfitted, a far row": (with_far_rows(clusters([60, 60], apart=0.8)), {"C": 1e-3, **LINEAR}),
+    "underfitted, uneven, a far row": (with_far_rows(clusters(UNEVEN), value=100), {"C": 1e-4, **LINEAR}),
+    "underfitted, poly, a far row": (with_far_rows(clusters([60] * 3), value=100), {"kernel": "poly"}),
+    "underfitted, long tails": (long_tailed(clusters([150, 30])), {"C": 1e-4, **LINEAR}),
     "overfitted, large gamma": (clusters([80, 40, 20]), {"gamma": 3, "C": 100}),
     "overfitted, large C": (clusters([100, 100], apart=0.5), {"C": 1000}),
     "overfitted, wide": (clusters([20, 30], width=200, apart=0.2), LINEAR),
@@ -89,6 +124,26 @@ MADE_UP: dict[str, tuple[Maker, dict[str, Any]]] = {
     "noise, uneven, linear": (clusters([120, 50, 15], apart=0), LINEAR),
     "noise, 10 classes": (clusters([8] * 10, apart=0), {}),
 }
+SHAPES = {
+    "2 classes": clusters([100, 100], width=2),
+    "3 classes": clusters([60] * 3, width=3),
+    "small": clusters([12, 12], width=3),
+    "uneven": clusters([180, 20], width=3, apart=1),
+    "uneven, 5 classes": clusters(UNEVEN),
+    "12 classes": clusters([10] * 12),
+}
+ODDITIES: dict[str, Callable[[Maker], Maker]] = {
+    "a far row": with_far_rows,
+    "three far rows": partial(with_far_rows, count=3, value=300),
+    "a far row on the wrong side": partial(with_far_rows, value=300, own_side=False),
+    "long tails": long_tailed,
+}
+MADE_UP.update(
+    (f"{oddity}, {shape}, {parameters['kernel']}", (spoil(make), parameters))
+    for oddity, spoil in ODDITIES.items()
+    for shape, make in SHAPES.items()
+    for parameters in (LINEAR, POLY)
+)
 PUBLIC: dict[str, tuple[Maker, dict[str, Any]]] = {
     "svmguide2, linear": (public("svmguide2", 200), LINEAR),
     "svmguide2": (public("svmguide2", 200), {}),
@@ -105,5 +160,8 @@ PUBLIC: dict[str, tuple[Maker, dict[str, Any]]] = {
     "mammography": (public("mammography.csv", 1500), {}),
     "mammography, balanced": (public("mammography.csv", 1500), {"class_weight": "balanced"}),
     "pendigits, few rows": (public("pendigits", 80), {}),
+    "spambase, linear": (public("spambase.data", 400, scaled=True), LINEAR),
+    "spambase, poly": (public("spambase.data", 400, scaled=True), {"kernel": "poly"}),
+    "mammography, poly": (public("mammography.csv", 1500), {"kernel": "poly"}),
     "phoneme": (public("phoneme.csv", 500), {}),
 }

@@ -102,6 +102,11 @@ class NuSVC(smo.SVC):
         """Return the smo.SVC that the file holds. It gives the same answers, but knows nothing of nu."""
         return smo.SVC.load(path, kernel)
 
+    @classmethod
+    def loads(cls, text: str | bytes, kernel: Callable[[Any, Any], float] | None = None) -> Any:
+        """Return the smo.SVC that the text holds."""
+        return smo.SVC.loads(text, kernel)
+
 
 class NuSVR(smo.SVR):
     """A regression with the parameters of smo.SVR, but with nu in place of epsilon.
@@ -156,6 +161,11 @@ class NuSVR(smo.SVR):
     def load(cls, path: str | bytes | os.PathLike[str], kernel: Callable[[Any, Any], float] | None = None) -> Any:
         """Return the smo.SVR that the file holds. It gives the same answers, but knows nothing of nu."""
         return smo.SVR.load(path, kernel)
+
+    @classmethod
+    def loads(cls, text: str | bytes, kernel: Callable[[Any, Any], float] | None = None) -> Any:
+        """Return the smo.SVR that the text holds."""
+        return smo.SVR.loads(text, kernel)
 
 
 # --- The search -----------------------------------------------------------------------------------

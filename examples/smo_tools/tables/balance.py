@@ -50,7 +50,7 @@ class Balance(NamedTuple):
         units = {name: (0.0, word_divisor if name.startswith(prefixes) else 1.0) for name in set().union(*X)}
         for name in self.numbers:
             values = [row[name] for row in X]
-            units[name] = core.standardising(values, len(values), *core.moments(values))
+            units[name] = core.standardising(values, False, *core.moments(values))
         return units
 
 
