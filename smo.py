@@ -1450,10 +1450,10 @@ def _training_scores(problem: _Problem) -> "_Floats":
 def _yardstick(problem: _Problem) -> "tuple[float, float]":
     """Return a middle and a unit for the scores of a solved classifier.
 
-    The middle is halfway between the two classes' mean scores. The unit is the root mean square distance
-    from there, with both classes counted alike. Measured so, any machine puts its classes on either
-    side of 0 and about 1 away, and the scores of different machines can be compared. Raw scores
-    cannot: an underfitted machine's all lie near -1.
+    They make (score - middle) / unit the least-squares guess at a row's label, with both classes
+    counted alike. Measured so, a machine that tells its classes apart puts them near -1 and +1, and one
+    that cannot puts them both near 0. The scores of different machines can then be compared. Raw scores
+    cannot: an underfitted machine's all lie near -1, however well they tell the classes apart.
     """
     means = []
     variances = []
@@ -1464,10 +1464,10 @@ def _yardstick(problem: _Problem) -> "tuple[float, float]":
         means.append(mean)
         variances.append(sum([Ci * (score - mean) * (score - mean) for Ci, score in zip(C, own)]) / sum(C))
     middle = (means[0] + means[1]) / 2
-    half = (means[1] - means[0]) / 2
+    half = (means[1] - means[0]) / 2  # of the distance between the classes
     if half <= _FEW_DIGITS * (1 + abs(middle)):  # The machine tells nothing, so all its scores come to 0.
         return middle, inf
-    return middle, sqrt(half * half + sum(variances) / 2)
+    return middle, (half * half + sum(variances) / 2) / half
 
 
 def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":

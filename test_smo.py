@@ -3,6 +3,7 @@
 import ast
 import collections
 import copy
+import errno
 import gc
 import json
 import math
@@ -415,6 +416,205 @@ def test_an_added_kernel_is_right_or_refuses_where_a_row_has_new_names():
         model.predict([{"a": 1, "p": 1, "q": 1}])
 
 
+# Laws, each on seeded random problems -------------------------------------------------------------
+
+SEED = os.environ.get("SMO_SEED", "")  # Any other text gives other problems.
+SHAPES = ["plain", "uneven", "many classes", "repeated", "sorted", "tiny", "a far row", "underfitted"]
+LAW_CASES = [
+    (kind, kernel, SHAPES[(3 * i + j + 2 * k) % len(SHAPES)], ["lists", "dicts"][k % 2])
+    for i, kind in enumerate([SVC, SVR, OneClassSVM])
+    for j, kernel in enumerate(["linear", "poly", "rbf"])
+    for k in range(4)
+] + [(SVC, kernel, shape, "dicts") for kernel in ("linear", "rbf") for shape in SHAPES]
+
+
+class Case:
+    """A random problem with a convex kernel. Its columns are full, full, mostly zeros, 0 and 1, and constant."""
+
+    def __init__(self, kind, kernel, shape, form):
+        r = self.random = random.Random(f"{kind.__name__}{kernel}{shape}{form}{SEED}")
+        self.kind = kind
+        self.form = as_dicts if form == "dicts" else list
+        sizes = {"uneven": [30, 6, 2], "many classes": [4] * 8, "tiny": [2, 2]}.get(shape, [14, 14])
+        labels = [label for label, size in enumerate(sizes) for _ in range(size)]
+        r.shuffle(labels)
+        self.X = [self.row(label) for label in labels]
+        self.X[0][2] = 1.5  # A column that never varied would have no unit to learn.
+        self.y = labels if kind is SVC else [a - b + r.gauss(0, 0.3) for a, b, *_ in self.X]
+        self.asked = [self.row(label) for label in labels[:8]]
+        if shape == "repeated":
+            self.X, self.y = self.X + self.X[:9] * 2, self.y + self.y[:9] * 2
+        if shape == "sorted":
+            self.y, self.X = map(list, zip(*sorted(zip(self.y, self.X))))
+        if shape == "a far row":
+            self.X[1][0] = 30.0
+        self.parameters = {"kernel": kernel, "degree": 2, "coef0": 1, "tol": 1e-8}
+        if kind is OneClassSVM:
+            self.parameters["nu"] = r.uniform(0.1, 0.6)
+        else:
+            self.parameters["C"] = 0.001 if shape == "underfitted" else r.uniform(0.3, 3)
+
+    def row(self, label):
+        r = self.random
+        rare = r.uniform(1, 3) * (r.random() < 0.25)
+        return [r.gauss(3 + label % 3, 1), r.gauss(3 + label // 3, 1), rare, float(r.random() < 0.4), 2.0]
+
+    def fit(self, X=None, y=None, weights=None, **parameters):
+        return self.kind(**{**self.parameters, **parameters}).fit(self.form(X or self.X), y or self.y, weights)
+
+    def scores(self, X=None, y=None, weights=None, asked=None, **parameters):
+        return scores(self.fit(X, y, weights, **parameters), self.form(asked or self.asked))
+
+
+@pytest.fixture(params=LAW_CASES, ids=lambda case: "-".join([case[0].__name__, *case[1:]]))
+def case(request):
+    return Case(*request.param)
+
+
+def close(expected):
+    return approx(expected, abs=1e-5, rel=1e-5)
+
+
+def machine_scores(model, rows):
+    return zip(*model._fitted.apply(rows, lambda _, machines, values: [each.score(values) for each in machines]))
+
+
+def assert_same_machines(case, model, expected):
+    """Without a free multiplier, a range of biases is optimal, and any row may narrow it. Only the sums must agree."""
+    got, wanted = (machine_scores(each, case.form(case.asked)) for each in (model, expected))
+    for own, other, coefficients in zip(got, wanted, expected.dual_coef_):
+        bound = max(map(abs, coefficients))
+        has_free = any(1e-9 * bound < abs(beta) < (1 - 1e-9) * bound for beta in coefficients)
+        shift = 0 if has_free else own[0] - other[0]
+        assert [score - shift for score in own] == close(other)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_the_order_of_rows_and_columns_changes_no_score(case, scale):
+    X, y = zip(*case.random.sample(list(zip(case.X, case.y)), len(case.X)))
+    X, asked = ([row[::-1] for row in rows] for rows in (X, case.asked))
+    assert case.scores(X, y, asked=asked, scale=scale) == close(case.scores(scale=scale))
+
+
+def test_the_names_of_the_classes_and_the_sign_of_y_change_no_score(case):
+    expected = case.scores(scale=True)
+    count = len(expected) // len(case.asked)
+    if case.kind is OneClassSVM:  # It pays no heed to y at all.
+        assert case.scores(y=["?"], scale=True) == expected
+    elif count == 1:
+        assert [-score for score in case.scores(y=[-value for value in case.y], scale=True)] == close(expected)
+    else:  # The new names put the classes in the opposite order.
+        renamed = case.scores(y=["zyxwvuts"[label] for label in case.y], asked=case.asked[::-1], scale=True)
+        assert renamed[::-1] == close(expected)
+
+
+def test_scaled_columns_and_answers_may_have_any_units_and_origin(case):
+    centred = case.kind is not OneClassSVM or case.parameters["kernel"] == "rbf"
+    X, asked = (
+        [[1e4 * a + 1.7e9 * centred, -1e-5 * b, 77 * rare, *rest] for a, b, rare, *rest in rows]
+        for rows in (case.X, case.asked)
+    )
+    options = {"scale": True} if centred else {"scale": True, "gamma": 0.2}  # "scale" would see the columns' means.
+    factor, offset = case.random.choice([(1e3, 0), (1e-4, 0), (1, 1e6)]) if case.kind is SVR else (1, 0)
+    other = case.scores(X, [factor * value + offset for value in case.y], asked=asked, **options)
+    assert [(score - offset) / factor for score in other] == close(case.scores(**options))
+
+
+@pytest.mark.parametrize("options", [{"scale": True}, {"gamma": 0.2}], ids=["scaled", "gamma"])
+def test_a_whole_weight_is_so_many_repeats(case, options):
+    weights = [case.random.choice([1, 1, 2, 9 if rare else 3]) for _, _, rare, *_ in case.X]
+    X, y = zip(*[(row, answer) for row, answer, weight in zip(case.X, case.y, weights) for _ in range(weight)])
+    assert case.scores(weights=weights, **options) == close(case.scores(X, y, **options))
+
+
+@pytest.mark.parametrize("options", [{"scale": True}, {"gamma": 0.2}], ids=["scaled", "gamma"])
+def test_a_vanishing_weight_is_no_row(case, options):
+    wild = [50.0, -50.0, 50.0, 5.0, 9.0], 9999 if case.kind is SVR else case.y[0]
+    weights = [1] * len(case.X) + [1e-14]
+    model = case.fit(case.X + [wild[0]], case.y + [wild[1]], weights, **options)
+    assert_same_machines(case, model, case.fit(**options))
+
+
+def test_a_factor_on_all_the_weights_is_one_on_C(case):
+    weights = [case.random.uniform(0.2, 3) for _ in case.X]
+    heavier = case.scores(weights=[8 * weight for weight in weights], scale=True)
+    if case.kind is OneClassSVM:  # It has no C, so its scores grow instead.
+        assert [score / 8 for score in heavier] == close(case.scores(weights=weights, scale=True))
+    else:
+        assert heavier == close(case.scores(weights=weights, scale=True, C=8 * case.parameters["C"]))
+
+
+def test_class_weights_are_row_weights_that_leave_the_scaling_alone(case):
+    X = standardised([row[:2] for row in case.X])
+    y = [int(a > 0) for a, _ in X]
+    parameters = {name: value for name, value in case.parameters.items() if name != "nu"}
+    by_class = SVC(class_weight={1: 5}, scale=True, **parameters).fit(X, y)
+    by_row = SVC(**parameters).fit(X, y, [1 + 4 * label for label in y])
+    assert scores(by_class, X) == close(scores(by_row, X))
+
+
+def test_rows_that_support_nothing_can_be_left_out(case):
+    model = case.fit(gamma=0.2)
+    weights = [int(i in model.support_) for i in range(len(case.X))]
+    changes = {"nu": model.nu * len(weights) / sum(weights)} if case.kind is OneClassSVM else {}
+    assert_same_machines(case, case.fit(weights=weights, gamma=0.2, **changes), model)
+
+
+def test_a_rows_answer_is_the_same_alone_in_a_batch_after_load_and_after_another_fit(case):
+    options = {"probability": True} if case.kind is SVC else {}
+    model = case.fit(scale=True, **options)
+    asked = case.form(case.asked + [[1e3, 0, 0, 1, -4]])
+    refitted = copy.deepcopy(model).fit(X6, [0, 0, 1, 1, 2, 2]).fit(case.form(case.X), case.y)
+    for method in {"predict", "decision_function", "predict_proba"} & set(dir(model)):
+        expected = getattr(model, method)(asked)
+        for twin in model, case.kind.loads(model.dumps()), refitted:
+            assert [getattr(twin, method)([row])[0] for row in asked[::-1]] == expected[::-1]
+
+
+def clusters(r, sizes, width=2):
+    y = [label for label, size in enumerate(sizes) for _ in range(size)]
+    return [[r.gauss(3 * (label >> k & 1), 1) for k in range(width)] for label in y], y
+
+
+@pytest.mark.parametrize("sizes", [[50, 50], [85, 15], [34] * 3, [12] * 8], ids=str)
+@pytest.mark.parametrize(
+    "parameters",
+    [{"kernel": "linear"}, {"kernel": "linear", "C": 0.01}, {"kernel": "poly", "degree": 2, "gamma": 0.1}, {}],
+    ids=str,
+)
+def test_a_far_row_costs_probabilities_little_more_accuracy_than_it_costs_the_plain_model(sizes, parameters):
+    """Where it ruins the plain model too, which of the two does better is luck. So there the law is of the mean."""
+    r = random.Random(f"{sizes}{parameters}{SEED}")
+    X, y = clusters(r, sizes, width=3)
+    new = clusters(r, [2 * size for size in sizes], width=3)
+    models = [SVC(probability=p, **parameters) for p in (False, True)]
+    before = [model.fit(X, y).score(*new) for model in models]
+    extra_costs = []
+    for far in -9999, -100, 100, 9999:
+        spoilt = copy.deepcopy(X)
+        r.choice(spoilt)[0] = far
+        plain, calibrated = (model.fit(spoilt, y).score(*new) for model in models)
+        extra_costs.append(min(plain, before[1]) - calibrated)
+        assert extra_costs[-1] <= 0.05 or plain < before[0] - 0.05
+    assert sum(extra_costs) / 4 <= 0.05
+
+
+@pytest.mark.parametrize("form", [list, as_dicts])
+@pytest.mark.parametrize("width", [1, 2, 4, 20])
+@pytest.mark.parametrize(
+    ("common", "rare"), [((40, 3), (40, 3)), ((200, 1), (10, 21)), ((150, 1), (5, 30)), ((100, 2), (50, 4))], ids=str
+)
+def test_copying_rows_of_noise_does_not_lift_a_held_out_score(common, rare, width, form):
+    """Each class has so many different rows, so many times each."""
+    r = random.Random(f"{common}{rare}{width}{SEED}")
+    rows = []
+    for label, (count, times) in enumerate([common, rare]):
+        rows += [(row, label) for row in noise(count, width, r.random())] * times
+    X, y = zip(*r.sample(rows, len(rows)))
+    model = tune(SVC(C=10), form(map(list, X)), y, grid={"gamma": [0.1, 1e6]})
+    assert {point["gamma"]: score for point, score in model.cv_results_}[1e6] < 0.65
+
+
 # Small inputs that break other SVMs ---------------------------------------------------------------
 
 
@@ -625,6 +825,14 @@ def test_a_frame_that_cannot_go_by_names_must_keep_its_order():
         twice.predict([{"a": 1, "b": 0}])
 
 
+def test_a_hard_margin_is_refused_with_a_C_that_gives_it():
+    with pytest.raises(ValueError, match="large C, such as 1e10, gives a hard margin"):
+        SVC(C=math.inf).fit(X4, y4)
+    X, y = blobs(spread=0.2)
+    for kernel in "linear", "rbf":
+        assert min(map(abs, scores(SVC(C=1e10, kernel=kernel).fit(X, y), X))) == approx(1, abs=2e-3)
+
+
 def test_the_model_keeps_its_scaling():
     X = [[1000], [1100], [1300], [1400]]
     assert loads(SVC(scale=True).fit(X, y4).dumps()).predict(X) == y4
@@ -735,13 +943,6 @@ def test_a_small_nu_or_tiny_targets_do_not_hide_behind_tol():
     assert SVR(C=1e-6, epsilon=1e-7).fit(X, tiny).score(X, tiny) == approx(SVR().fit(X, y).score(X, y), abs=1e-3)
 
 
-@pytest.mark.parametrize(("factor", "offset"), [(1000, 0), (1e-4, 0), (1, 1e9)])
-def test_scaled_regression_ignores_the_targets_units(factor, offset):
-    X, y = wave()
-    other = [value * factor + offset for value in y]
-    assert SVR(scale=True).fit(X, other).score(X, other) == approx(SVR(scale=True).fit(X, y).score(X, y), abs=1e-4)
-
-
 def test_any_fit_is_repeatable_under_any_hash_seed():
     script = """import random, smo
 rng = random.Random(0)
@@ -782,6 +983,25 @@ def test_a_cache_of_two_rows_gives_the_same_model_in_less_memory(kernel):
 
 
 # Right by default ---------------------------------------------------------------------------------
+
+
+def test_a_wild_answer_of_next_to_no_weight_does_not_spoil_a_scaled_regression():
+    X, y = [[i / 10] for i in range(60)], [math.sin(i / 10) for i in range(60)]
+    assert SVR(scale=True).fit(X, y[:30] + [9999] + y[31:], [1] * 30 + [1e-9] + [1] * 29).score(X, y) > 0.985
+
+
+def test_measurements_may_be_weighted_by_one_over_their_variance():
+    r = random.Random(0)
+    X, truth = [[i / 30] for i in range(200)], [math.sin(i / 30) for i in range(200)]
+    errors = [50 if r.random() < 0.15 else 0.1 for _ in X]
+    y = [value + r.gauss(0, error) for value, error in zip(truth, errors)]
+    assert SVR(scale=True).fit(X, y, [1 / error**2 for error in errors]).score(X, truth) > 0.95
+
+
+def test_a_heavy_row_of_many_names_does_not_fill_in_all_the_others():
+    X = [{f"{i}.{k}": 2.0 for k in range(500 if i == 0 else 2)} for i in range(40)]
+    model = SVC(scale=True).fit(X, [i % 2 for i in range(40)], [1000] + [1] * 39)
+    assert not any(json.loads(model.dumps())["shift"])
 
 
 def test_outliers_do_not_set_the_unit_of_tol():
@@ -888,6 +1108,24 @@ def test_a_databases_rows_go_by_their_names():
                 model.predict(selected(columns, X))
     words = SVC().fit([{"a": 1}, {"b": 1}], [0, 1])
     assert words.predict(selected("b, a", [[1, 0], [0, 1]])) == [0, 1]
+
+
+def test_sqlalchemys_rows_go_by_their_names_whatever_those_are():
+    sqlalchemy = pytest.importorskip("sqlalchemy")
+    for name in "items", "columns", "keys", "tolist":
+        model = SVC().fit([{name: 0, "b": 1}, {name: 1, "b": 0}], [0, 1])
+        with sqlalchemy.create_engine("sqlite://").connect() as database:
+            for columns in f'1 as "{name}", 0 as b', f'0 as b, 1 as "{name}"':
+                assert model.predict(database.execute(sqlalchemy.text(f"select {columns}")).all()) == [1]
+
+
+def test_pyodbcs_rows_go_by_their_names():
+    class Row(collections.UserList):
+        cursor_description = (("items", int, None, 10, 10, 0, True), ("b", int, None, 10, 10, 0, True))
+        items = property(lambda row: row[0])
+
+    assert SVC().fit(Frame(["b", "items"], [[1, 0], [0, 1]]), [0, 1]).predict([Row([1, 0])]) == [1]
+    assert SVC().fit([Row([0, 1]), Row([1, 0])], [0, 1]).predict([{"b": 0, "items": 1}]) == [1]
 
 
 def test_a_record_array_and_its_rows_go_by_their_names():
@@ -1318,6 +1556,24 @@ def test_classes_of_two_rows_keep_their_accuracy(classes):
     assert calibrated.score(X, y) >= plain.score(X, y) - 0.03 > 0.85
 
 
+def test_a_far_row_on_its_own_side_costs_probabilities_nothing():
+    r = random.Random(0)
+    X, y = [[r.gauss(3 * (i % 2), 1), r.gauss(0, 1)] for i in range(1200)], [i % 2 for i in range(1200)]
+    clean = SVC(kernel="linear", probability=True).fit(X[:200], y[:200])
+    X[1][0] = 9999
+    model = SVC(kernel="linear", probability=True).fit(X[:200], y[:200])
+    assert model.score(X[200:], y[200:]) > 0.92
+    assert log_loss(model, X[200:], y[200:]) < 1.05 * log_loss(clean, X[200:], y[200:])
+
+
+def test_a_machine_that_has_learned_nothing_gives_the_odds_of_its_classes():
+    r = random.Random("[85, 15]{'kernel': 'linear'}99994")
+    (X, y), (new_X, _) = clusters(r, [85, 15], width=3), clusters(r, [170, 30], width=3)
+    r.choice(X)[0] = 9999  # On the wrong side, it leaves w = 0 but for rounding. A fold without it learns well.
+    model = SVC(kernel="linear", probability=True).fit(X, y)
+    assert max(map(abs, model.coef_[0])) < 1e-3 and set(model.predict(new_X)) == {0}
+
+
 def test_a_small_class_is_calibrated_on_held_out_scores_too():
     X, _ = blobs(44, spread=9)
     model = SVC(C=1000, gamma=30, probability=True).fit(X, [0] * 40 + [1] * 4)  # It learns the four by heart.
@@ -1378,9 +1634,8 @@ def test_copies_of_a_row_do_not_vouch_for_each_other(rows, kernel):
     assert mean_top(model, rows(noise(100, 20, seed=1))) < 0.3 and model.cv_results_[0][1] < 0.3
 
 
-@pytest.mark.parametrize(("width", "value"), [(1, float), (2, float), (30, lambda v: v > 0)])
-def test_copies_are_found_among_few_columns_and_among_flags(width, value):
-    X = [list(map(value, row)) for row in noise(60, width)] * 3
+def test_copies_are_found_among_flags():
+    X = [[value > 0 for value in row] for row in noise(60, 30)] * 3
     assert tune(SVC(C=100, gamma=1000), X, [i % 2 for i in range(180)], grid={}).cv_results_[0][1] < 0.7
 
 
@@ -1396,6 +1651,12 @@ def test_copies_are_found_among_few_columns_and_among_flags(width, value):
 def test_rows_that_repeat_by_chance_are_held_out_one_by_one(X, y):
     model = tune(SVC(C=10, gamma=2, probability=True), X * 50, y * 50, grid={})
     assert model.cv_results_[0][1] == 1 and min(map(max, model.predict_proba(X))) > 0.9
+
+
+@pytest.mark.parametrize("row", [lambda k: [k], lambda k: {f"is {k}": 1}, lambda k: [k, 3 * k]])
+def test_ten_categories_repeat_by_nature(row):
+    X, y = [row(i % 10) for i in range(400)], [i % 2 for i in range(400)]
+    assert tune(SVC(C=10, gamma=9), X, y, grid={}).cv_results_[0][1] == 1
 
 
 def test_many_rows_of_a_few_flags_repeat_by_chance():
@@ -1496,6 +1757,13 @@ def test_folds_are_stratified():
     folds = folds_of(SVC(), [[i] for i in range(33)], [i < 10 for i in range(33)], 5)
     assert sorted(flat(folds)) == list(range(33))
     assert [sum(i < 10 for i in fold) for fold in folds] == [2] * 5 and {len(fold) for fold in folds} == {6, 7}
+
+
+def test_folds_of_groups_are_stratified_too():
+    groups = [k for k in range(25) for _ in range(1 + k % 5 * 3 if k < 20 else 1)]  # The rare class's are the smallest.
+    y = [k >= 20 for k in groups]
+    folds = folds_of(SVC(), [[i] for i in range(len(y))], y, 5, groups)
+    assert [sum(y[i] for i in fold) for fold in folds] == [1] * 5
 
 
 @pytest.mark.parametrize("kind", [SVC, SVR])
@@ -1866,6 +2134,16 @@ def test_a_class_loads_only_its_own_kind(tmp_path):
     assert type(SVR.load(tmp_path / "m")) is SVR and SVR.load(tmp_path / "m").dumps() == model.dumps()
     with pytest.raises(ValueError, match="type SVR, not SVC"):
         SVC.load(tmp_path / "m")
+    with pytest.raises(ValueError, match="type SVR, not SVC"):
+        SVC.loads(model.dumps())
+
+
+def test_a_subclass_loads_as_itself():
+    class Mine(SVC):
+        pass
+
+    model = Mine.loads(SVC(kernel=dot).fit(X4, y4).dumps(), dot)
+    assert type(model) is Mine and model.predict(X4) == y4
 
 
 @pytest.mark.parametrize(
@@ -1950,12 +2228,26 @@ def test_a_failed_save_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 def test_save_keeps_a_files_permissions_and_links(tmp_path):
     path, link, model = tmp_path / "model.json", tmp_path / "link.json", SVC().fit(X4, y4)
-    path.touch(0o600)
+    path.touch()
+    path.chmod(0o662)  # The usual umask would take some of this away.
     link.symlink_to(path)
     model.save(link)
-    assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o600 and path.read_text() == model.dumps()
+    assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o662 and path.read_text() == model.dumps()
     with pytest.raises(IsADirectoryError):
         model.save(tmp_path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+@pytest.mark.parametrize("code", [errno.EPERM, errno.ENOTSUP])
+def test_save_works_on_a_drive_that_refuses_chmod_and_widens_no_permission(code, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    path, model = tmp_path / "m", SVC().fit(X4, y4)
+    path.touch(0o600)
+    monkeypatch.setattr(os, "chmod", refuse)
+    model.save(path)
+    assert path.stat().st_mode & 0o777 == 0o600 and path.read_text() == model.dumps()
 
 
 # Known results on public data ---------------------------------------------------------------------

@@ -75,6 +75,19 @@ def clusters(rows: int, features: int, classes: int) -> tuple[list[list[float]],
     return (centres[y] + rng.normal(size=(rows, features))).tolist(), y.tolist()
 
 
+def documents(rows: int) -> tuple[list[dict[int, float]], list[bool]]:
+    """Return texts of about 50 different words from a Zipf distribution, as rows of length 1, with noisy labels."""
+    rng = np.random.default_rng(0)
+    chances = 1 / np.arange(1, 20_001)
+    leanings = rng.normal(size=len(chances))
+    X, leans = [], []
+    for words in rng.choice(len(chances), (rows, 64), p=chances / chances.sum()):
+        names, counts = np.unique(words, return_counts=True)
+        X.append(dict(zip(names.tolist(), (counts / np.linalg.norm(counts)).tolist())))
+        leans.append(leanings[names].sum() + rng.normal(0, 2))
+    return X, (leans > np.median(leans)).tolist()
+
+
 def rbf() -> Results:
     """RBF fit, dense, 4,000 rows and up"""
     for name in ("phoneme.csv", "mammography.csv", "spambase.data", "abalone", "svmguide1.t", "magic04.data"):
