@@ -37,7 +37,8 @@ All three models take these parameters:
                 pair of classes, and the other models have just one
     cache_size  megabytes of kernel values to keep during a fit
     verbose     True shows progress on standard error. A function gets it instead, as a dict:
-                done and total (machines), steps and gap; from tune, done and total (fits)
+                done and total (machines), steps and gap; from tune, done and total (fits). A search
+                raises its total as it goes on, and done reaches it only at the end
 
 fit ends within tol, or at max_iter with converged_ false, or with a ValueError when rounding
 or overflow puts the answer out of reach. On one runtime, the same data gives the same model.
@@ -75,6 +76,8 @@ if TYPE_CHECKING:  # MicroPython has no typing module, so these names appear onl
     _Function = Callable[[Any, Any], float]
     _Verbose = bool | Callable[[_Record], object]
     _Path = str | bytes | os.PathLike[str]
+    _Ladders = dict[str, dict[int, float]]  # for each parameter that tune searches, its value on each rung
+    _Rank = tuple[float, ...]  # a key that sorts the better of tune's candidates first
     _Results = list[tuple[_Record, float | None]]  # of tune
     _Predictions = Union[_Answers, "_Unsolvable"]
     _M = TypeVar("_M", bound="_Model")
@@ -566,6 +569,10 @@ class _Model:
 
     def _weights(self, examples: "_Examples") -> "_Floats":
         return examples.weights
+
+    def _ladders(self, examples: "_Examples") -> "_Ladders":
+        """Return the values that tune may search."""
+        return _usual_ladders(self, examples)
 
     def _centres(self) -> bool:
         """Say whether to move the points to the origin: where scale=True asks, or where no machine would change."""
@@ -1593,14 +1600,7 @@ def _couple(chances: "_Floats", count: int) -> "_Floats":
 # --- Tuning ---------------------------------------------------------------------------------------
 # A candidate is one choice of parameters, as a dict. Its merit is the score that tune reports for it.
 
-_GRID_STEP = 4.0  # from one value of C or gamma to the next; finer steps seldom find a better model
 _TIE_DIGITS = 12  # Merits that agree to this many decimals differ only by rounding.
-_USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
-
-# The first and last powers of _GRID_STEP. RBF's span what Hsu, Chang and Lin advise. Other kernels
-# stop sooner, since their fits grow slow, or meaningless, with large values.
-_GRID_POWERS = {"rbf": {"C": (-2, 7), "gamma": (-6, 3)}, "linear": {"C": (-3, 5)}}
-_OTHER_POWERS = {"C": (-2, 4), "gamma": (-3, 0)}
 
 
 def tune(
@@ -1618,8 +1618,8 @@ def tune(
     """Choose parameters by cross-validation, and return a new model fitted with the best.
 
     grid    a dict from parameter to the values to try; one point, or {}, is plain cross-validation.
-            The default tries the model's own settings, and C and gamma in powers of 4 that suit
-            the kernel and the data's units
+            Without it, tune searches among powers of 4 for C and gamma, in the data's own units. It gives
+            a polynomial coef0=1 in place of 0, and always tries the model's own settings too
     folds   how many parts to hold out in turn. Scaling is learned without the held-out part
     groups  a label for each row, such as its patient. Rows that share one are held out together.
             Without it, copies of a row are, unless it is so common that new rows will repeat it too
@@ -1627,8 +1627,8 @@ def tune(
             is R squared or accuracy, weighted as the model's fit is
     map     pass pool.map to spread the work over processes
 
-    The result's cv_results_ lists (parameters, score), best first, and the smoother model first on
-    a tie. Parameters that rounding or overflow defeated come last, with the score None.
+    The result's cv_results_ lists the (parameters, score) that were tried, best first, and the smoother
+    model first on a tie. Those that rounding or overflow defeated come last, with the score None.
 
     Hsu, Chang and Lin, "A Practical Guide to Support Vector Classification" (2003).
 
@@ -1645,68 +1645,121 @@ def tune(
     examples = settings._read(X, y, sample_weight, groups)
     count = len(set(examples.groups or examples.numbers))
     _demand(_plain(folds) in range(2, count + 1), "folds", folds, f"from 2 to the number of groups or rows, {count}")
-    _, gammas = _learn_scaling(examples, settings.scale, True)
+    validation = _Validation(settings, examples, _deal(examples, settings, int(folds)), score, verbose, map)
     if grid is None:
-        candidates = _default_candidates(settings, examples, gammas["scale"])
+        _search(validation, settings._ladders(examples))
     else:
-        candidates = _candidates(grid, settings)
-    variants = [_variant(settings, candidate, examples) for candidate in candidates]
+        validation.run(_combinations(_checked_grid(grid, settings)))
+    results = validation.finish()
 
-    outcomes = _cross_validate(variants, examples, _deal(examples, settings, int(folds)), verbose, map)
-    merits = [_held_out_merit(settings, examples, outcome, score) for outcome in outcomes]
-    order = sorted(range(len(variants)), key=lambda k: _rank(merits[k], variants[k], gammas) + (k,))
-    first = order[0]
-    if merits[first] is None:
-        raise ValueError(f"no point of the grid could be solved: {outcomes[first]}")
-    best = type(model)(**model.get_params()).set_params(**candidates[first])
+    winner, _ = results[0]
+    best = type(model)(**model.get_params()).set_params(**winner)
     best.metadata = dict(model.metadata)
-    best._fitted = variants[first]._fit(examples, verbose)
-    best._fitted.cv_results = [(candidates[k], merits[k]) for k in order]
+    best._fitted = settings._settings(**winner)._fit(examples, verbose)
+    best._fitted.cv_results = results
     return best
 
 
-def _candidates(grid: "Mapping[str, Iterable[Any]]", settings: _Model) -> "list[_Record]":
-    """Return every combination of a grid's values."""
+def _checked_grid(grid: "Mapping[str, Iterable[Any]]", settings: _Model) -> "dict[str, list[Any]]":
     if not hasattr(grid, "items"):
         raise TypeError(f"grid is {_show(grid)}; it must be a dict of lists")
     tunable = [name for name in settings._PARAMETERS if name != "verbose"]
-    candidates: list[_Record] = [{}]
+    checked = {}
     for name in sorted(grid):
         if name not in tunable:
             raise ValueError(f"the model has no parameter {name!r} to tune; it has {' '.join(tunable)}")
-        values = [_checked(name, value) for value in _iterate(grid[name], f"grid[{name!r}]")]
-        if not values:
+        checked[name] = [_checked(name, value) for value in _iterate(grid[name], f"grid[{name!r}]")]
+        if not checked[name]:
             raise ValueError(f"grid[{name!r}] has no values")
-        candidates = [dict(candidate, **{name: value}) for candidate in candidates for value in values]
-    return candidates
+    return checked
 
 
-def _default_candidates(settings: _Model, examples: "_Examples", gamma: float) -> "list[_Record]":
-    """Return a grid around the values that suit the data's units, and the model's own settings."""
-    own = settings.get_params()
-    units = {"C": 1.0, "gamma": gamma}
-    grid = {}
-    if isinstance(settings, SVR) and not settings.scale:  # C and epsilon are then in y's units.
-        units["C"] = _moments(examples.y)[1] or 1.0
-        if own.get("epsilon") == _USUAL_EPSILON:
-            grid["epsilon"] = [_USUAL_EPSILON * units["C"]]
-    if settings.kernel == "linear":  # It has no gamma to absorb the features' units, so C must.
-        units["C"] *= gamma
-    powers = _grid_powers(settings.kernel)
-    for name in sorted(set(powers) & set(own)):
-        first, last = powers[name]
-        grid[name] = [units[name] * _GRID_STEP**power for power in range(first, last + 1)]
-    candidates = _candidates(grid, settings)
-    untuned = {name: own[name] for name in grid}
-    if untuned not in candidates:
-        candidates.append(untuned)
-    return candidates
+def _combinations(choices: "Mapping[str, Iterable[Any]]") -> "list[_Record]":
+    """Return every way to take one of its values for each name."""
+    combinations: list[_Record] = [{}]
+    for name in sorted(choices):
+        combinations = [dict(others, **{name: value}) for others in combinations for value in choices[name]]
+    return combinations
 
 
-def _grid_powers(kernel: "str | _Function") -> "dict[str, tuple[int, int]]":
-    if callable(kernel):  # It has no gamma either.
-        return _GRID_POWERS["linear"]
-    return _GRID_POWERS.get(kernel, _OTHER_POWERS)
+class _Validation:
+    """Scores candidates on one set of folds, a round of them at a time, and keeps the results."""
+
+    def __init__(
+        self,
+        settings: _Model,
+        examples: "_Examples",
+        folds: "list[int]",
+        score: "Any",
+        verbose: "_Verbose",
+        map: "Callable[..., Iterable[Any]]",
+    ) -> None:
+        self.settings = settings
+        self.examples = examples
+        self.folds = folds
+        self.score = score
+        self.verbose = verbose
+        self.map = map
+        _, self.gammas = _learn_scaling(examples, settings.scale, True)
+        self.results: _Results = []
+        self.ranks: list[_Rank] = []  # one for each result
+        self.failure = ""  # why the first candidate that failed did so
+        self.done = 0  # These two count fits.
+        self.total = 0
+
+    def run(self, candidates: "list[_Record]") -> "list[_Rank]":
+        """Score these candidates, keep their results, and return their ranks."""
+        merits, ranks = self.judge(candidates, self.folds)
+        self.results += zip(candidates, merits)
+        self.ranks += ranks
+        return ranks
+
+    def scout(self, candidates: "list[_Record]") -> "list[_Rank]":
+        """Return rough ranks, from two folds. Each fit has only half the rows, so it takes about a sixth of the time."""
+        return self.judge(candidates, _deal(self.examples, self.settings, 2))[1]
+
+    def judge(self, candidates: "list[_Record]", folds: "list[int]") -> "tuple[list[float | None], list[_Rank]]":
+        """Return the candidates' merits and ranks. The last tie is settled by which was tried first."""
+        variants = [_variant(self.settings, candidate, self.examples) for candidate in candidates]
+        merits = [self.merit(outcome) for outcome in self.predictions(variants, folds)]
+        ranks = [_rank(merit, variant, self.gammas) for merit, variant in zip(merits, variants)]
+        return merits, [rank + (k,) for k, rank in enumerate(ranks, len(self.ranks))]
+
+    def predictions(self, variants: "list[_Model]", folds: "list[int]") -> "list[_Predictions]":
+        """Return each variant's held-out predictions, or the error that stopped it. A job is a family and a fold."""
+        plan = [(family, held_out) for family in _families(variants) for held_out in _positions(folds).values()]
+        jobs = [([variants[k] for k in family], self.examples, held_out) for family, held_out in plan]
+        outcomes: list[_Predictions] = [[None] * len(folds) for _ in variants]
+        self.total += len(variants) * len(set(folds))
+        self.report()
+        for (family, held_out), parts in zip(plan, self.map(_run_job, jobs)):
+            for k, part in zip(family, parts):
+                outcomes[k] = _filled_in(outcomes[k], held_out, part)
+            self.done += len(family)
+            if self.done < self.total:  # Another round may follow, so only `finish` says that all is done.
+                self.report()
+        return outcomes
+
+    def merit(self, outcome: "_Predictions") -> "float | None":
+        examples = self.examples
+        if isinstance(outcome, _Unsolvable):
+            self.failure = self.failure or str(outcome)
+            return None
+        if self.score is not None:
+            return _real(self.score(examples.y[:], outcome), "the result of score")
+        if isinstance(self.settings, SVC):
+            return _accuracy(examples.y, outcome, self.settings._weights(examples))
+        return _real(_r_squared(examples.y, outcome, examples.weights), "the score")
+
+    def report(self) -> None:
+        _report(self.verbose, {"done": self.done, "total": self.total}, "{done} of {total} fits planned")
+
+    def finish(self) -> "_Results":
+        """Return all the results, the best first."""
+        self.report()
+        if all([merit is None for _, merit in self.results]):
+            raise ValueError(f"no point of the grid could be solved: {self.failure}")
+        return [result for _, result in sorted(zip(self.ranks, self.results))]
 
 
 def _variant(settings: _Model, candidate: "_Record", examples: "_Examples") -> _Model:
@@ -1727,22 +1780,13 @@ def _variant(settings: _Model, candidate: "_Record", examples: "_Examples") -> _
     return variant
 
 
-def _held_out_merit(settings: _Model, examples: "_Examples", outcome: "_Predictions", score: "Any") -> "float | None":
-    if isinstance(outcome, _Unsolvable):
-        return None
-    if score is not None:
-        return _real(score(examples.y[:], outcome), "the result of score")
-    if isinstance(settings, SVC):
-        return _accuracy(examples.y, outcome, settings._weights(examples))
-    return _real(_r_squared(examples.y, outcome, examples.weights), "the score")
-
-
-def _rank(merit: "float | None", settings: _Model, gammas: "_Record") -> "tuple[Any, ...]":
+def _rank(merit: "float | None", settings: _Model, gammas: "_Record") -> "_Rank":
     """Return a key that sorts the better candidate first, and on a tie the smoother."""
     if merit is None:
         return (inf,)
     own = settings.get_params()
-    return -round(merit, _TIE_DIGITS), own.get("C", 0), gammas.get(own["gamma"], own["gamma"]), own["degree"]
+    gamma: Any = gammas.get(own["gamma"], own["gamma"])
+    return -round(merit, _TIE_DIGITS), own.get("C", 0), gamma, own["degree"]
 
 
 def _families(variants: "list[_Model]") -> "list[list[int]]":
@@ -1751,27 +1795,6 @@ def _families(variants: "list[_Model]") -> "list[list[int]]":
     Cs = [own.pop("C", 0) for own in parameters]
     keys = [(repr(own), id(own["kernel"])) for own in parameters]  # Two kernel functions may look alike.
     return [sorted(family, key=lambda k: Cs[k]) for family in _positions(keys).values()]
-
-
-def _cross_validate(
-    variants: "list[_Model]",
-    examples: "_Examples",
-    folds: "list[int]",
-    verbose: "_Verbose",
-    map: "Callable[..., Iterable[Any]]",
-) -> "list[_Predictions]":
-    """Return each variant's held-out predictions, or the error that stopped it. A family and a fold make one job."""
-    plan = [(family, held_out) for family in _families(variants) for held_out in _positions(folds).values()]
-    jobs = [([variants[k] for k in family], examples, held_out) for family, held_out in plan]
-    outcomes: list[_Predictions] = [[None] * len(folds) for _ in variants]
-    progress = {"done": 0, "total": len(variants) * len(set(folds))}
-    _report(verbose, dict(progress), "{done} of {total} fits")
-    for (family, held_out), parts in zip(plan, map(_run_job, jobs)):
-        for k, part in zip(family, parts):
-            outcomes[k] = _filled_in(outcomes[k], held_out, part)
-        progress["done"] += len(family)
-        _report(verbose, dict(progress), "{done} of {total} fits")
-    return outcomes
 
 
 def _filled_in(outcome: "_Predictions", held_out: "list[int]", part: "_Predictions") -> "_Predictions":
@@ -1818,6 +1841,106 @@ def _predict_family(family: "list[_Model]", training: _Training, rows: "list[_Ro
         for k, (start, end) in spans.items():
             outcomes[k].append(family[k]._answer(fitted.classes, fitted.scorers[start:end], values))
     return outcomes
+
+
+# --- Searching ------------------------------------------------------------------------------------
+# Most of a whole grid is far from any good candidate, and its slowest fits are among the worst. So
+# tune scouts a coarse grid, and climbs from the best of it. Each parameter has a ladder of values,
+# and a place is a rung on each ladder, such as {"C": 3, "gamma": -2}.
+
+_RUNG_STEP = 4.0  # from one value of C or gamma to the next; finer steps seldom find a better model
+_C_RUNGS = range(-5, 11)  # A climb stops long before these ends, unless its gains are too small to matter.
+_LOWEST_GAMMA_RUNG = -10  # Here every kernel is as good as linear.
+_HIGHEST_DOT_RUNG = 1  # With a larger gamma, a polynomial only grows and a sigmoid only saturates.
+_FINALISTS = 4  # Scouting is rough, so this many of its best places get a proper score.
+_USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
+
+
+def _search(validation: _Validation, ladders: "_Ladders") -> None:
+    """Scout the coarse grid. Then try the neighbours of the best place so far, until none of them is better."""
+
+    def candidates(places: "list[_Record]") -> "list[_Record]":
+        return [{name: ladders[name][rung] for name, rung in place.items()} for place in places]
+
+    untried = _combinations({name: sorted(ladder) for name, ladder in ladders.items()})
+    coarse = [place for place in untried if _is_coarse(place)]
+    places = [place for _, place in sorted(zip(validation.scout(candidates(coarse)), coarse))[:_FINALISTS]]
+    tried: list[tuple[_Rank, _Record]] = []
+    while places:
+        tried += zip(validation.run(candidates(places)), places)
+        untried = [place for place in untried if place not in places]
+        _, best = min(tried)
+        places = [place for place in untried if _are_neighbours(place, best)]
+    own = {name: getattr(validation.settings, name) for name in sorted(ladders)}
+    if own not in [candidate for candidate, _ in validation.results]:
+        validation.run([own])
+
+
+def _is_coarse(place: "_Record") -> bool:
+    """Say whether a place is on the coarse grid.
+
+    A climb from the model's own settings would fail on unscaled data, where all their neighbours score alike.
+    """
+    others = dict(place)
+    C = others.pop("C", 1)
+    gamma = others.pop("gamma", None)
+    if any(others.values()):  # Any other parameter starts on rung 0.
+        return False
+    if gamma is None:  # Each value of C goes on from the last, so all the likely ones cost little more than one.
+        return C in range(-3, 6)
+    slow = C > 1 and C + gamma > 5  # With both so high, a fit is slow and seldom good. Only a climb goes there.
+    return C in (1, 3, 5, 7) and gamma >= -4 and gamma % 2 == 0 and not slow
+
+
+def _are_neighbours(place: "_Record", other: "_Record") -> bool:
+    """Say whether two places are one rung apart, or one up and one down. Good models lie along such a diagonal."""
+    moves = sorted([place[name] - other[name] for name in place if place[name] != other[name]])
+    return moves in ([-1], [1], [-1, 1])
+
+
+def _usual_ladders(settings: _Model, examples: "_Examples") -> "_Ladders":
+    """Return ladders for C and gamma, with rung 0 at the value that suits the data's units.
+
+    A ladder of one rung stands for a default that would not suit the data.
+    """
+    own = settings.get_params()
+    scaling, gammas = _learn_scaling(examples, settings.scale, True)
+    gamma = gammas["scale"]
+    ladders = {}
+    C = 1.0
+    if isinstance(settings, SVR) and not settings.scale:  # C and epsilon are then in y's units.
+        C = _moments(examples.y, weights=examples.weights)[1] or 1.0
+        if own.get("epsilon") == _USUAL_EPSILON:
+            ladders["epsilon"] = {0: _USUAL_EPSILON * C}
+    if settings.kernel == "poly" and settings.coef0 == 0:  # It would have only its top power.
+        ladders["coef0"] = {0: 1.0}
+    if settings.kernel == "linear":  # It has no gamma to absorb the features' units, so C must.
+        C *= gamma
+    elif not callable(settings.kernel):
+        highest = _HIGHEST_DOT_RUNG
+        if settings.kernel not in _DOT_KERNELS:
+            highest = _loneliest_rung(scaling, examples.rows, gamma)
+        ladders["gamma"] = _ladder(gamma, range(_LOWEST_GAMMA_RUNG, highest + 1))
+    if "C" in own:
+        ladders["C"] = _ladder(C, _C_RUNGS)
+    return ladders
+
+
+def _ladder(unit: float, rungs: range) -> "dict[int, float]":
+    return {rung: unit * _RUNG_STEP**rung for rung in rungs}
+
+
+def _loneliest_rung(scaling: "_Scaling", rows: "list[_Row]", gamma: float) -> int:
+    """Return the first rung at which gamma passes 1 / d**2, where d is the usual distance to the nearest other row.
+
+    Beyond that, each row stands alone.
+    """
+    points = scaling.points(rows, _storage("rbf", scaling.filled(rows), scaling.width))
+    nearest = []
+    for x in _sample(points.points):
+        nearest.append(max([value for value in points.gaussians(x, gamma) if value < 1] + [_TINY]))
+    gamma_dd = -log(sorted(nearest)[len(nearest) // 2])
+    return max(math.ceil(-log(gamma_dd) / log(_RUNG_STEP)), 1)
 
 
 # --- Loading --------------------------------------------------------------------------------------
@@ -3147,7 +3270,7 @@ class _Kernel:
     column, even if the rows were dicts. That is enough for right answers, though a dict with two
     names that training never saw will be refused (see _Schema.some_columns). To do better, look at:
 
-        _GRID_POWERS    the range that tune tries around gamma="scale", which suits a squared distance
+        _usual_ladders  the values that tune searches around gamma="scale", which suits a squared distance
         is_convex       which lets tune go on from its last solution
         _Model._centres and OneClassSVM's, if the kernel stays the same when all points move together
     """

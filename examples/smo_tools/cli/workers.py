@@ -52,6 +52,8 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         if self.pool:
+            # Early releases of Python 3.11 would wait for ever to send the jobs that no process is left to take.
+            self.pool._call_queue.cancel_join_thread()
             for process in children() - self.others:
                 process.terminate()
             self.pool.shutdown()
