@@ -1715,7 +1715,7 @@ class _Validation:
         return ranks
 
     def scout(self, candidates: "list[_Record]") -> "list[_Rank]":
-        """Return rough ranks, from two folds. Each fit has only half the rows, so it takes about a sixth of the time."""
+        """Return rough ranks, from two folds. With half the rows in each fit, they take a sixth of the time."""
         return self.judge(candidates, _deal(self.examples, self.settings, 2))[1]
 
     def judge(self, candidates: "list[_Record]", folds: "list[int]") -> "tuple[list[float | None], list[_Rank]]":
@@ -1865,11 +1865,13 @@ def _search(validation: _Validation, ladders: "_Ladders") -> None:
     untried = _combinations({name: sorted(ladder) for name, ladder in ladders.items()})
     coarse = [place for place in untried if _is_coarse(place)]
     places = [place for _, place in sorted(zip(validation.scout(candidates(coarse)), coarse))[:_FINALISTS]]
-    tried: list[tuple[_Rank, _Record]] = []
+    record = inf  # the first entry of the best rank so far, which is minus its merit
     while places:
-        tried += zip(validation.run(candidates(places)), places)
+        rank, best = min(zip(validation.run(candidates(places)), places))
+        if rank[0] >= record:
+            break
+        record = rank[0]
         untried = [place for place in untried if place not in places]
-        _, best = min(tried)
         places = [place for place in untried if _are_neighbours(place, best)]
     own = {name: getattr(validation.settings, name) for name in sorted(ladders)}
     if own not in [candidate for candidate, _ in validation.results]:

@@ -4,7 +4,6 @@ import concurrent.futures
 import contextlib
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 from smo_tools.cli.workers import Workers, usual_jobs
 
-from checks.support import EXAMPLES, ROOT
+from checks.support import EXAMPLES, ROOT, needs
 
 
 @pytest.mark.parametrize(
@@ -69,7 +68,7 @@ def test_the_usual_jobs_are_the_cores_but_too_few_to_fill_a_container(monkeypatc
         assert usual_jobs() == jobs
 
 
-@pytest.mark.skipif(not shutil.which("python3.13"), reason="python3.13 is not on PATH")
+@needs("python3.13")
 def test_python_cpu_count_sets_the_usual_jobs():
     script = "from smo_tools.cli.workers import usual_jobs; print(usual_jobs())"
     for count in "13":

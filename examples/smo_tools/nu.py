@@ -31,6 +31,7 @@ MOST_C = 1e9  # times the usual C. Beyond it, rounding swamps the scores, and th
 LONGEST_STRIDE = log(8)  # A solve from farther off gains little from the one before it.
 SLOPE_IN_C = 0.4  # The share's logarithm usually falls by about this much as that of C grows by 1,
 SLOPE_IN_EPSILON = 2.0  # and by up to this much with that of epsilon. A first stride had better be too short.
+NU_SHARES = [0.9, 0.7, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02]  # of the largest nu, which is a little less in some folds
 
 
 # --- The models -----------------------------------------------------------------------------------
@@ -54,19 +55,25 @@ class NuSVC(smo.SVC):
         self.set_params(**parameters)
 
     def _machines(self, training: core.Training, effort: core.Effort) -> list[core.Machine]:
-        """Refuse a nu that some pair cannot meet. Each of its classes must supply half of that share."""
-        weights = self._weights(training.examples)
-        totals = [sum(weights[i] for i in stratum) for stratum in training.strata]
-        most = 2 * min(totals) / (min(totals) + max(totals))
+        """Refuse a nu that some pair cannot meet."""
+        most, lightest, heaviest = self._most_nu(training.examples)
         if self.nu > most * (1 + ROUNDING / 2):  # The search allows the other half.
-            classes = self._classes(training.examples.y)
-            lightest = classes[totals.index(min(totals))]
-            heaviest = classes[totals.index(max(totals))]
             raise core.Unsolvable(
                 f"nu={self.nu} is infeasible: the class {lightest!r} is so small beside {heaviest!r} that nu "
                 f'can be at most about {most:.3g}; use a smaller nu, or class_weight="balanced"'
             )
         return super()._machines(training, effort)
+
+    def _most_nu(self, examples: core.Examples) -> tuple[float, Any, Any]:
+        """Return the largest nu, and the pair of classes that sets it. Each of them must supply half of that share."""
+        weights = self._weights(examples)
+        totals = sorted((sum(weights[i] for i in rows), label) for label, rows in core.positions(examples.y).items())
+        least, lightest = totals[0]
+        most, heaviest = totals[-1]
+        return 2 * least / (least + most), lightest, heaviest
+
+    def _ladders(self, examples: core.Examples) -> dict[str, dict[int, float]]:
+        return {**super()._ladders(examples), "nu": nu_ladder(self._most_nu(examples)[0])}
 
     def _solve(self, solver: core.Solver, y: list[float], weights: list[float], effort: core.Effort) -> core.Problem:
         """Find the C at which an ordinary classifier fills a share nu of its boxes, and return it solved."""
@@ -151,6 +158,9 @@ class NuSVR(smo.SVR):
             attempt(best)
         return solver.problem
 
+    def _ladders(self, examples: core.Examples) -> dict[str, dict[int, float]]:
+        return {**super()._ladders(examples), "nu": nu_ladder(1.0)}
+
     @property
     def epsilon_(self) -> float:
         """The epsilon that nu came to. With scale=True it is in standard deviations of y."""
@@ -166,6 +176,11 @@ class NuSVR(smo.SVR):
     def loads(cls, text: str | bytes, kernel: Callable[[Any, Any], float] | None = None) -> Any:
         """Return the smo.SVR that the text holds."""
         return smo.SVR.loads(text, kernel)
+
+
+def nu_ladder(most: float) -> dict[int, float]:
+    """Return the values for smo.tune to search. A higher rung fits the rows more closely, as it does for C."""
+    return {rung: most * share for rung, share in enumerate(NU_SHARES, -2)}
 
 
 # --- The search -----------------------------------------------------------------------------------
