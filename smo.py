@@ -3003,7 +3003,8 @@ def _precision_cure(fitted: _Fitted, carried: bool) -> str:
 # T. Joachims, "Making Large-Scale SVM Learning Practical", Advances in Kernel Methods (1999).
 
 _NEWCOMERS = 24  # violators join each round. Too many would waste pair steps, and too few would need more rounds.
-_STEPS_TO_STAY = 16  # The working set may keep one multiplier for every 16 steps that the machine has taken.
+_EASY_STEPS = 2.5  # An easy problem, such as sparse text, needs no more steps than this for each multiplier.
+_STEPS_TO_STAY = 16  # In a harder one, the working set may keep one multiplier for every 16 steps taken.
 _AIM = 0.9  # A round aims a little under tol, so that rounding does not cost another one.
 _ROUND_GAIN = 8  # It also stops once its gap has shrunk this many times, since the others' errors are about to change.
 _BATCH = 1 / 64  # To reach its total, a start fills this share of the boxes between two looks at the errors.
@@ -3078,8 +3079,11 @@ class _Solver:
                 changes.append((i, whole.beta[i] - old))
         self.update(changes)
         # Multipliers that need many steps pull on each other, and settle only if they are moved together.
-        # So some of the free ones stay for the next round: the more steps this round or this machine took, the more.
-        self.working.keep(part.free()[: max(_NEWCOMERS, steps, effort.steps // _STEPS_TO_STAY)])
+        # So some of the free ones stay for the next round: the more steps this round or a hard problem took, the more.
+        staying = max(_NEWCOMERS, steps)
+        if effort.steps > _EASY_STEPS * len(whole.beta):
+            staying = max(staying, effort.steps // _STEPS_TO_STAY)
+        self.working.keep(part.free()[:staying])
         return part
 
     def update(self, changes: "_Terms") -> None:

@@ -5,6 +5,7 @@ import collections
 import copy
 import errno
 import gc
+import itertools
 import json
 import math
 import os
@@ -376,6 +377,18 @@ def test_a_linear_problem_with_many_free_multipliers_does_not_crawl():
     X = [[rng.gauss(0, 0.2) for _ in range(300)] for _ in range(2500)]
     y = [sum(row[:9]) + rng.gauss(0, 0.4) > 0 for row in X]
     assert SVC(kernel="linear", max_iter=60_000).fit(X, y).converged_
+
+
+def test_the_working_set_of_sparse_text_stays_small(monkeypatch):
+    r = random.Random(0)
+    words = range(1, 5000)
+    X = [dict.fromkeys(r.choices(words, [1 / k for k in words], k=30), 0.2) for _ in range(20)]
+    X = [{(k * i) % 5003: value for k, value in X[i % 20].items()} for i in range(1, 1500)]
+    sizes = []
+    keep = smo._WorkingSet.keep
+    monkeypatch.setattr(smo._WorkingSet, "keep", lambda working, kept: sizes.append(len(kept)) or keep(working, kept))
+    model = SVC(kernel="linear").fit(X, r.choices([0, 1], k=len(X)))
+    assert len(model.support_) > 1000 and max(sizes) < 120
 
 
 def test_a_large_linear_problem_is_swept_with_few_looks_at_all_its_errors(monkeypatch):
@@ -1826,7 +1839,52 @@ def test_tune_suits_the_units_and_never_falls_below_the_models_own_settings(mode
     assert loads(best.dumps()).cv_results_ == best.cv_results_
 
 
-def test_the_default_grid_holds_the_models_own_settings():
+def test_the_search_reaches_a_gamma_far_beyond_the_usual_ones():
+    r = random.Random(0)
+    X = [[r.uniform(0, 40)] for _ in range(600)]
+    y = [math.sin(2 * math.pi * x) for [x] in X]
+    model = tune(SVR(scale=True), X[:400], y[:400])
+    assert model.score(X[400:], y[400:]) > 0.9 and len(model.cv_results_) < 30
+
+
+def test_the_search_climbs_to_a_C_beyond_the_coarse_grid():
+    calls = itertools.count()
+    model = tune(SVC(kernel="linear"), *blobs(20, spread=0.1), score=lambda *_: next(calls))
+    Cs = sorted(point["C"] for point, _ in model.cv_results_ if point["C"] != 1)
+    assert Cs[-1] == approx(4**10 * model.gamma_)  # Each new point scores best, so it goes to the end of the ladder.
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_the_search_gives_a_polynomial_its_lower_powers(scale):
+    X, y = [[x] for x in range(1, 101, 2)], [(x - 20) ** 2 for x in range(1, 101, 2)]
+    model = tune(SVR(kernel="poly", degree=2, scale=scale), X, y)
+    assert model.coef0 == 1 and model.cv_results_[0][1] > 0.95
+    assert [point["coef0"] for point, _ in model.cv_results_].count(0) == 1
+    assert tune(SVR(kernel="poly", degree=2, coef0=3), X[::5], y[::5]).coef0 == 3
+
+
+def test_a_search_ends_at_a_point_that_no_neighbour_beats():
+    results = tune(SVR(), *wave(40)).cv_results_
+    best, _ = results[0]
+    searched = [point for point, _ in results if point["gamma"] != "scale"]
+    steps = {tuple(round(math.log(point[name] / best[name], 4)) for name in ("C", "gamma")) for point in searched}
+    assert steps >= {(1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1)}
+    assert tune(SVR(**best), *wave(40), grid={}).cv_results_[0][1] == approx(results[0][1], abs=1e-3)
+
+
+def test_a_search_does_not_wander_where_all_points_score_alike():
+    assert len(tune(SVC(), [[i] for i in range(20)], [0, 1] * 10, score=lambda *_: 0).cv_results_) <= 4 + 6 + 1
+
+
+def test_a_searchs_progress_reaches_its_total_only_at_the_end():
+    seen = []
+    tune(SVC(verbose=seen.append), *blobs(spread=3))
+    done, total = zip(*[(progress["done"], progress["total"]) for progress in seen if "gap" not in progress])
+    assert list(done) == sorted(done) and list(total) == sorted(total) and total[0] < total[-1] == done[-1]
+    assert all(a < b for a, b in zip(done[:-1], total))
+
+
+def test_the_search_tries_the_models_own_settings():
     assert {"C": 3, "gamma": 0.7} in [point for point, _ in tune(SVC(C=3, gamma=0.7), X6, y6, folds=2).cv_results_]
 
 
@@ -2325,9 +2383,8 @@ def test_calibration_does_not_undo_class_weights():
     assert plain > 0.7 and calibrated == approx(plain, abs=0.08)
 
 
-@needs_data
 def test_a_process_pool_tunes_to_the_same_answer():
-    X, y = dense("heart_scale")
+    X, y = blobs(spread=3)
     with ProcessPoolExecutor(2) as pool:
         assert tune(SVC(), X, y, map=pool.map).dumps() == tune(SVC(), X, y).dumps()
 
@@ -2335,10 +2392,9 @@ def test_a_process_pool_tunes_to_the_same_answer():
 def test_dask_tunes_to_the_same_answer():
     distributed = pytest.importorskip("dask.distributed")
     X, y = blobs(spread=3)
-    grid = {"C": [1, 4], "gamma": [0.1, 1]}
     with distributed.Client(n_workers=2, host="127.0.0.1", dashboard_address=None) as client:
-        spread = tune(SVC(), X, y, grid=grid, map=client.get_executor().map)
-    assert spread.dumps() == tune(SVC(), X, y, grid=grid).dumps()
+        spread = tune(SVC(), X, y, map=client.get_executor().map)
+    assert spread.dumps() == tune(SVC(), X, y).dumps()
 
 
 # Against scikit-learn -----------------------------------------------------------------------------

@@ -176,6 +176,15 @@ def test_tune_passes_over_a_nu_that_is_refused():
     assert [merit is None for _, merit in smo.loads(model.dumps()).cv_results_] == [False, True, True]
 
 
+@pytest.mark.parametrize("kind", [NuSVC, NuSVR])
+def test_tune_searches_nu_as_far_as_the_classes_allow(kind):
+    X, y = [[i / 10] for i in range(40)], [int(15 < i < 22) for i in range(40)]  # NuSVC's own nu is infeasible here.
+    model = smo.tune(kind(), X, y, folds=3)
+    tried = {point["nu"] for point, score in model.cv_results_ if score is not None}
+    assert len(tried) >= 3 and model.nu in tried and model.score(X, y) > 0.8
+    assert type(kind.loads(model.dumps())) is kind.__base__
+
+
 def test_tune_gives_the_regression_that_a_fit_would():
     X, y = problem(NuSVR)
     model = smo.tune(NuSVR(), X, y, grid={"C": [0.01, 3], "nu": [0.2, 0.6]})
