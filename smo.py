@@ -2509,18 +2509,18 @@ def _learn_scaling(examples: _Examples, scale: bool, centre: bool) -> "tuple[_Sc
     divisors = []
     means = []  # These two are what gamma goes by: the columns as they are, or as scale=True leaves them.
     spreads = []
-    for values, is_rare, (mean, spread) in _column_moments(*_counted(examples, scale)):
+    for values, share, (mean, spread) in _column_moments(*_counted(examples, scale)):
         shift, divisor = 0.0, 1.0
         if scale:
-            shift, divisor = _standardising(values, is_rare, mean, spread)
+            shift, divisor = _standardising(values, share < 0.5, mean, spread)
             if not centre:
                 shift = 0.0
             mean = (mean - shift) / divisor
         elif centre:
-            shift = _offset(list(filter(None, values)), len(examples.rows))
+            shift = _offset(values, len(examples.rows))
         shifts.append(shift)
         divisors.append(divisor)
-        if values:  # A fold may lack some of the names.
+        if share:  # A fold may lack some of the names.
             means.append(mean)
             spreads.append(spread / divisor)
 
@@ -2545,25 +2545,24 @@ def _counted(examples: _Examples, by_weight: bool) -> "tuple[_Examples, _Floats]
     return counted, counted.weights
 
 
-def _column_moments(
-    examples: _Examples, weights: "_Floats"
-) -> "Iterator[tuple[Sequence[float], bool, tuple[float, float]]]":
-    """Yield each column's values, whether most rows lack it, and its mean and spread with the absent values as 0."""
+def _column_moments(examples: _Examples, weights: "_Floats") -> "Iterator[tuple[_Floats, float, tuple[float, float]]]":
+    """Yield each column's values that are not 0, the share of the rows that have it at all, and its mean and spread."""
     rows = examples.rows
     width = examples.schema.width
     if not weights:
         for values in _columns(rows, width):
-            filled = list(filter(None, values))  # without the zeros, which is faster
-            yield values, 2 * len(values) < len(rows), _moments(filled, len(rows) - len(filled))
+            filled = list(filter(None, values))
+            yield filled, len(values) / len(rows), _moments(filled, len(rows) - len(filled))
         return
     column_weights: Iterable[Sequence[float]] = [weights] * width
     if examples.schema.form == "dict":
         column_weights = _columns([{k: weight for k in row} for row, weight in zip(rows, weights)], width)
     total = sum(weights)
     for values, own in zip(_columns(rows, width), column_weights):
-        # However heavy a few rows are, centring their names must not fill in more than a model file may.
-        is_rare = 2 * sum(own) < total or _MOST_FILLING * len(values) < len(rows)
-        yield values, is_rare, _moments(values, total - sum(own), own)
+        share = sum(own) / total
+        if _MOST_FILLING * len(values) < len(rows):  # However heavy so few rows are, their name must not be centred.
+            share = len(values) / len(rows)
+        yield list(filter(None, values)), share, _moments(values, total - sum(own), own)
 
 
 def _columns(rows: "list[_Row]", width: int) -> "Iterable[Sequence[float]]":

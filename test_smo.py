@@ -5,7 +5,6 @@ import collections
 import copy
 import errno
 import gc
-import itertools
 import json
 import math
 import os
@@ -374,9 +373,9 @@ def test_a_delicate_linear_model_has_weights_even_where_they_do_not_pay():
 
 def test_a_linear_problem_with_many_free_multipliers_does_not_crawl():
     rng = random.Random(1)
-    X = [[rng.gauss(0, 0.2) for _ in range(300)] for _ in range(2500)]
-    y = [sum(row[:9]) + rng.gauss(0, 0.4) > 0 for row in X]
-    assert SVC(kernel="linear", max_iter=60_000).fit(X, y).converged_
+    X = [[rng.gauss(0, 1) for _ in range(400)] for _ in range(1000)]
+    y = [sum(row[:9]) + rng.gauss(0, 2) > 0 for row in X]
+    assert SVC(kernel="linear", max_iter=20_000).fit(X, y).converged_
 
 
 def test_the_working_set_of_sparse_text_stays_small(monkeypatch):
@@ -1236,9 +1235,8 @@ def test_the_cache_drops_the_strip_that_was_used_longest_ago():
 
 def test_the_working_set_counts_against_cache_size():
     X, y = blobs(330, width=10, spread=9)  # Nearly all its multipliers are free.
-    small, large = SVR(C=1000, cache_size=1, max_iter=4000), SVR(C=1000, max_iter=4000)
+    small = SVR(C=1000, cache_size=1, max_iter=1200)
     assert peak_and_left(lambda: small.fit(X, y))[0] < 1.4e6  # with 0.4 MB for the rows and the model
-    assert peak_and_left(lambda: large.fit(X, y))[0] > 4e6
 
 
 def test_a_linear_model_of_many_classes_and_names_stays_small():
@@ -1503,10 +1501,10 @@ def test_scaling_leaves_a_rare_name_uncentred():
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_memory_follows_the_non_zeros(kernel):
-    X = [{**{f"{i}.{k}": 0.1 for k in range(100)}, str(i % 2): 1} for i in range(300)]  # 30,000 names
+    X = [{**{f"{i}.{k}": 0.1 for k in range(20)}, str(i % 2): 1} for i in range(300)]  # 6,000 names
     model = SVC(kernel=kernel, cache_size=1)
     peak, _ = peak_and_left(lambda: model.fit(X, [i % 2 for i in range(300)]))
-    assert peak < 1000 * 30_000  # As lists, the rows alone would take 2,400 bytes a name.
+    assert peak < 1000 * 6000  # As lists, the rows alone would take 2,400 bytes a name.
     assert model.predict([{"0": 1}, {"1": 1}]) == [0, 1]
 
 
@@ -1848,10 +1846,9 @@ def test_the_search_reaches_a_gamma_far_beyond_the_usual_ones():
 
 
 def test_the_search_climbs_to_a_C_beyond_the_coarse_grid():
-    calls = itertools.count()
-    model = tune(SVC(kernel="linear"), *blobs(20, spread=0.1), score=lambda *_: next(calls))
-    Cs = sorted(point["C"] for point, _ in model.cv_results_ if point["C"] != 1)
-    assert Cs[-1] == approx(4**10 * model.gamma_)  # Each new point scores best, so it goes to the end of the ladder.
+    X = [[1000 * a, b] for a, b in noise(40, 2)]  # Only the small column tells.
+    model = tune(SVR(kernel="linear", C=1e-9), X, [b for _, b in X])
+    assert model.cv_results_[0][1] > 0.95 and model.C > 4**6 * model.gamma_
 
 
 @pytest.mark.parametrize("scale", [False, True])

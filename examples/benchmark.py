@@ -1,8 +1,9 @@
 """Time every feature of smo beside scikit-learn, and beside the interpreter's floor.
 
-    SMO_DATA=folder python3 examples/benchmark.py [--pypy PYPY] [--first-release FOLDER] [SECTION ...]
+    SMO_DATA=folder python3 examples/benchmark.py [--pypy PYPY] [SECTION ...]
 
-It needs scikit-learn, and prints a Markdown table. examples/checks/README.md has the method and the figures.
+It needs scikit-learn, and a clone with its history for the earlier versions. It prints a Markdown table.
+examples/checks/README.md has the method and the figures.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import csv
 import json
 import statistics
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -21,6 +23,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np
+from checks.calibration_cases import Maker
 from checks.datasets import FOLDER, dense, ranged, sparse, standardised
 from checks.timing import (
     ROOT,
@@ -33,14 +36,18 @@ from checks.timing import (
     each,
     floor_rate,
     peer_time,
+    release,
+    released_smo,
     run_script,
     train,
     twin,
 )
+from checks.tuning_cases import CHECK, DESIGN
 from sklearn import svm
 from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV
 from smo_tools.shrink import shrink
 
 import smo
@@ -75,17 +82,18 @@ def clusters(rows: int, features: int, classes: int) -> tuple[list[list[float]],
     return (centres[y] + rng.normal(size=(rows, features))).tolist(), y.tolist()
 
 
-def documents(rows: int) -> tuple[list[dict[int, float]], list[bool]]:
-    """Return texts of about 50 different words from a Zipf distribution, as rows of length 1, with noisy labels."""
+def documents(rows: int) -> tuple[list[dict[int, float]], list[Any]]:
+    """Return texts of about 50 different words, as weighted rows of length 1. Each class tilts a Zipf distribution."""
     rng = np.random.default_rng(0)
-    chances = 1 / np.arange(1, 20_001)
-    leanings = rng.normal(size=len(chances))
-    X, leans = [], []
-    for words in rng.choice(len(chances), (rows, 64), p=chances / chances.sum()):
-        names, counts = np.unique(words, return_counts=True)
-        X.append(dict(zip(names.tolist(), (counts / np.linalg.norm(counts)).tolist())))
-        leans.append(leanings[names].sum() + rng.normal(0, 2))
-    return X, (leans > np.median(leans)).tolist()
+    zipf = 1 / np.arange(1, 20_001)
+    tilt = np.exp(rng.normal(0, 0.25, len(zipf)))
+    chances = [each / each.sum() for each in (zipf * tilt, zipf / tilt)]
+    X = []
+    for i in range(rows):
+        words, counts = np.unique(rng.choice(len(zipf), 64, p=chances[i % 2]), return_counts=True)
+        values = counts * np.log(2 + words)  # A rare word weighs more, as with tf-idf.
+        X.append(dict(zip(words.tolist(), (values / np.linalg.norm(values)).tolist())))
+    return X, [i % 2 for i in range(rows)]
 
 
 def rbf() -> Results:
@@ -201,6 +209,14 @@ def questions() -> Results:
     yield against_svc("banking77, TF-IDF dict rows", X, [label for _, label in records])
 
 
+def text() -> Results:
+    """Linear, text of two classes"""
+    X, y = documents(3000)
+    result = against_svc("3,000 made-up documents", X, y)
+    older = best(partial(released_smo("1.1").SVC(kernel="linear").fit, X, y))
+    yield result._replace(note=f"{result.seconds / older:.2f} × version 1.1; {result.note}")
+
+
 def shapes() -> Results:
     """Other shapes: rows × features, classes"""
     for shape in (100, 2, 2), (100, 2000, 2), (600, 2000, 2), (1000, 300, 10), (1000, 30, 100), (900, 10, 300):
@@ -251,12 +267,71 @@ def script() -> Results:
 
 
 def tuning() -> Results:
-    """`tune`, 110 points"""
-    for name, (X, y) in {"heart_scale": dense("heart_scale"), "svmguide2": data("svmguide2")}.items():
-        gamma = smo.SVC().fit(X, y).gamma_
-        grid = {"C": [4.0**k for k in range(-2, 8)], "gamma": [gamma * 4.0**k for k in range(-6, 5)]}
-        ours = best(partial(smo.tune, smo.SVC(), X, y, grid=grid))
-        yield Result(name, ours, "`GridSearchCV`", best(partial(GridSearchCV(svm.SVC(), grid).fit, np.array(X), y)))
+    """`tune`"""
+    for name, rows in ("heart_scale", 270), ("svmguide2", 391), ("phoneme.csv", 1000), ("spambase.data", 1000):
+        yield against_searches(f"{name}, {rows:,} rows", *some_rows(name, rows))
+
+
+def tuning_large() -> Results:
+    """`tune`, many rows"""
+    yield against_searches("mammography, 5,000 rows", *some_rows("mammography.csv", 5000))
+
+
+def some_rows(name: str, count: int) -> tuple[list[Any], list[Any]]:
+    X, y = data(name)
+    chosen = np.random.default_rng(0).permutation(len(X))[:count]
+    return [X[i] for i in chosen], [y[i] for i in chosen]
+
+
+def whole_grid(gamma: float) -> dict[str, list[float]]:
+    """Return the 100 powers of 4 that span what Hsu, Chang and Lin advise."""
+    return {"C": [4.0**k for k in range(-2, 8)], "gamma": [gamma * 4.0**k for k in range(-6, 4)]}
+
+
+def against_searches(name: str, X: list[Any], y: list[Any]) -> Result:
+    grid = whole_grid(smo.SVC(max_iter=0).fit(X, y).gamma_)
+    ours = best(partial(smo.tune, smo.SVC(), X, y))
+    whole = best(partial(GridSearchCV(svm.SVC(), grid).fit, np.array(X), y))
+    halving = best(partial(HalvingGridSearchCV(svm.SVC(), grid, random_state=0).fit, np.array(X), y))
+    return Result(name, ours, "`GridSearchCV`", whole, f"{ours / halving:.2f} × `HalvingGridSearchCV`")
+
+
+def tuning_command() -> Results:
+    """Command line, `--tune --jobs 1`"""
+    code = """from sklearn import datasets, model_selection, svm
+from sklearn.experimental import enable_halving_search_cv
+path, search, grid = data
+X, y = datasets.load_svmlight_file(path)
+getattr(model_selection, search)(svm.SVC(), grid).fit(X.toarray(), y)"""
+    for name in ("heart_scale", "svmguide2", "svmguide3"):
+        grid = whole_grid(smo.SVC(max_iter=0).fit(*dense(name)).gamma_)
+        ours = best(partial(train, ROOT, FOLDER / name, "--tune --jobs 1"))
+        whole, halving = (
+            best(partial(run_script, sys.executable, code, [str(FOLDER / name), search, grid]))
+            for search in ("GridSearchCV", "HalvingGridSearchCV")
+        )
+        note = f"{ours / halving:.2f} × one of `HalvingGridSearchCV`"
+        yield Result(name, ours, "a script of `GridSearchCV`", whole, note)
+
+
+def searching() -> Results:
+    """`tune`, beside the whole grid"""
+    for name, cases in ("that it was designed on", DESIGN), ("others", CHECK):
+        ours, theirs = ([tuned(module, *case) for case in cases.values()] for module in (smo, released_smo("1.2")))
+        leads = [100 * (own - other) for (_, own), (_, other) in zip(ours, theirs)]
+        note = f"score on new rows {statistics.fmean(leads):+.2f} points on average, {min(leads):+.1f} at worst"
+        seconds, others = (statistics.geometric_mean(taken for taken, _ in runs) for runs in (ours, theirs))
+        yield Result(f"{len(cases)} problems, {name}", seconds, "version 1.2", others, note)
+
+
+def tuned(module: Any, make: Maker, kind: str, parameters: dict[str, Any]) -> tuple[float, float]:
+    """Return the seconds that tuning takes, and its model's score on new rows, weighted as its fit was."""
+    X, y, new_X, new_y = make(0)
+    start = time.perf_counter()
+    model = module.tune(getattr(module, kind)(**parameters), X, y)
+    seconds = time.perf_counter() - start
+    weights = [1 / new_y.count(label) for label in new_y] if "class_weight" in parameters else None
+    return seconds, model.score(new_X, new_y, weights)
 
 
 def probability() -> Results:
@@ -326,7 +401,7 @@ def cores() -> Results:
         yield Result(f"{name}, `{options}`", two, "`--jobs 1`", one)
 
 
-def plain_train(first_release: str) -> Results:
+def plain_train() -> Results:
     """Command line, plain `train`"""
     for path, options in [
         (ROOT / "examples/penguins.csv", "--target species --drop-missing"),
@@ -335,29 +410,25 @@ def plain_train(first_release: str) -> Results:
         (FOLDER / "magic04.data", "--kernel linear"),
         (FOLDER / "spambase.data", "--kernel linear"),
     ]:
-        ours, theirs = (
-            best(partial(train, project, path, options), runs=20) for project in (ROOT, Path(first_release))
-        )
+        ours, theirs = (best(partial(train, project, path, options), runs=20) for project in (ROOT, release("1.0")))
         yield Result(path.name, ours, "version 1.0", theirs)
 
 
 def main() -> None:
     sections: list[Callable[..., Results]] = [rbf, rbf_small, rbf_sparse, large_c, kernels, classes, unscaled, linear]
-    sections += [linear_others, wide, embedded, serving, questions, shapes, predict, shrunk, script, tuning]
+    sections += [linear_others, wide, embedded, serving, questions, text, shapes, predict, shrunk, script]
+    sections += [tuning, tuning_large, tuning_command, searching]
     sections += [probability, growth, memory, pypy, pypy_wide, cores, plain_train]
     parser = argparse.ArgumentParser(description="Time smo beside scikit-learn and the interpreter's floor.")
     parser.add_argument("sections", nargs="*", help="any of: " + ", ".join(s.__name__ for s in sections))
     parser.add_argument("--pypy", help="the PyPy program, for the sections pypy and pypy_wide")
-    parser.add_argument(
-        "--first-release", metavar="FOLDER", help="a checkout of version 1.0, for the section plain_train"
-    )
     args = parser.parse_args()
     unknown = set(args.sections) - {section.__name__ for section in sections}
     if unknown:
         parser.error(f"no such section: {', '.join(sorted(unknown))}")
     warnings.simplefilter("ignore")  # LinearSVC may warn that it stopped early.
     print("| Work | Data | Seconds | Against | Ratio | Note |\n|---|---|--:|---|--:|---|")
-    given = {"pypy": [args.pypy], "pypy_wide": [args.pypy], "plain_train": [args.first_release]}
+    given = {"pypy": [args.pypy], "pypy_wide": [args.pypy]}
     for section in sections:
         arguments = given.get(section.__name__, [])
         if (args.sections and section.__name__ not in args.sections) or None in arguments:
@@ -369,7 +440,7 @@ def main() -> None:
             name = name.replace(".csv", "").replace(".data", "")
             print(f"| {title} | {name} | {seconds:.2g} | {against} | {ratios[-1]:.2f} | {note} |", flush=True)
             title = ""
-        if section in (rbf, kernels, unscaled, pypy, plain_train):
+        if section in (rbf, kernels, unscaled, tuning, pypy, plain_train):
             print(f"| | geometric mean | | | **{statistics.geometric_mean(ratios):.2f}** | |", flush=True)
 
 

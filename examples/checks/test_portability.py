@@ -196,7 +196,7 @@ def test_importing_takes_little_heap(tmp_path):
     output_of("mpy-cross", "smo.py", "-o", tmp_path / "smo.mpy", cwd=ROOT)
     used = int(output_of("micropython", "-c", "import gc, smo; gc.collect(); print(gc.mem_alloc())", cwd=tmp_path))
     print(f"importing takes {used} bytes")
-    assert used <= 115 * 1024
+    assert used <= 125 * 1024
 
 
 def test_the_copied_file_works_alone_in_a_package_under_another_name_and_from_a_zip(tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import math
 import os
@@ -9,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import types
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
@@ -24,6 +27,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 import smo
 
 ROOT = Path(__file__).resolve().parents[2]
+RELEASES = {"1.0": "3635600", "1.1": "84213ba", "1.2": "a307119"}  # the commit of each earlier version
 LARGE = 10_000  # rows, from which people would rather use LinearSVC
 
 
@@ -146,6 +150,21 @@ def against_svc(name: str, X: list[Any], y: list[Any], C: float = 1.0) -> Result
 def each(work: Callable[[Any], object], items: list[Any]) -> None:
     for item in items:
         work(item)
+
+
+def release(version: str) -> Path:
+    """Return a folder with an earlier version, which is taken from the clone's history."""
+    folder = ROOT / "build" / version
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", "--format=zip", RELEASES[version]], cwd=ROOT)
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+    return folder
+
+
+def released_smo(version: str) -> Any:
+    module = types.ModuleType("smo")
+    exec((release(version) / "smo.py").read_text(encoding="utf-8"), vars(module))
+    return module
 
 
 def train(project: Path, data: Path, options: str) -> None:
