@@ -53,7 +53,7 @@ import os
 import sys
 from math import exp, inf, isfinite, log, sqrt, tanh
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 __all__ = ["SVC", "SVR", "OneClassSVM", "load", "loads", "tune"]
 
 TYPE_CHECKING = False

@@ -24,15 +24,11 @@ def script(name, *arguments):
     return subprocess.check_output([sys.executable, "-S", EXAMPLES / name, *arguments], text=True)
 
 
-@pytest.mark.parametrize("with_sklearn", [False, True])
-def test_the_readmes_python_runs(with_sklearn, tmp_path, monkeypatch):
-    if with_sklearn:
-        pytest.importorskip("sklearn")
+def test_the_readmes_python_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
-    blocks = [block for block in blocks if "import penguins" not in block]
-    exec("\n".join(block for block in blocks if with_sklearn or "from_sklearn" not in block), {})
-    assert Path("words.json").exists() and Path("converted.json").exists() == with_sklearn
+    exec("\n".join(block for block in blocks if "import penguins" not in block), {})
+    assert Path("words.json").exists()
 
 
 @pytest.mark.parametrize("python", [sys.executable, "micropython-f32"], ids=["host", "board"])
@@ -109,13 +105,16 @@ def test_no_example_hides_a_package_of_a_tools_name():
 
 
 def test_the_docs_links_lead_somewhere():
-    for page in [ROOT / "README.md", *EXAMPLES.rglob("README.md")]:
+    for page in [ROOT / "README.md", *EXAMPLES.rglob("*.md")]:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / (path or page.name)
             assert target.exists(), (page, path)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, anchor)
+                assert anchor in [re.sub("[.:]", "", heading.lower()).replace(" ", "-") for heading in headings], (
+                    page,
+                    anchor,
+                )
 
 
 def test_the_quickstart_is_accurate():

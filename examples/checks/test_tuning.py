@@ -54,6 +54,13 @@ def test_the_advice_finds_mammographys_rare_class(run):
     assert 2 * recall * precision / (recall + precision) >= 65
 
 
+def test_the_help_shows_the_usual_options_first(run, capsys):
+    with pytest.raises(SystemExit):
+        run("train", "--help")
+    first = re.findall(r"^  (--[\w-]+)", capsys.readouterr().out, re.MULTILINE)[:8]
+    assert set(first) >= {"--target", "--folds", "--tune", "--probability"}
+
+
 def test_a_polynomial_has_all_its_powers_unless_coef0_is_given(train):
     rows = [["x", "y"], *([x / 2, x * x] for x in range(1, 101))]
     options = ["--task", "regress", "--kernel", "poly", "--degree", 2, "--folds", 5]

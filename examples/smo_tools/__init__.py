@@ -12,7 +12,7 @@ cli               the command smo
 import smo
 
 # The tools use smo's private names, through core.py, and those change from version to version.
-MADE_FOR = "1.2.0"
+MADE_FOR = "1.3.0"
 __version__ = getattr(smo, "__version__", "unknown")
 
 if __version__ != MADE_FOR:
