@@ -111,10 +111,8 @@ def test_the_docs_links_lead_somewhere():
             assert target.exists(), (page, path)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-                assert anchor in [re.sub("[.:]", "", heading.lower()).replace(" ", "-") for heading in headings], (
-                    page,
-                    anchor,
-                )
+                anchors = [heading.lower().replace(".", "").replace(" ", "-") for heading in headings]
+                assert anchor in anchors, (page, anchor)
 
 
 def test_the_quickstart_is_accurate():
