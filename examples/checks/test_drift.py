@@ -48,8 +48,9 @@ def warned(model, records):
             "far from the usual [\\d.]+ in [12]\\d rows",
         ),
         ("plan", lambda plan: plan.replace("plus", "premium"), "a new value in \\d+ rows, such as 'premium'"),
-        ("charge", lambda _: None, "all its 60 cells are gaps"),
-        ("plan", lambda _: None, "all its 60 cells are gaps"),
+        ("charge", lambda _: None, "60 of its 60 cells are gaps"),
+        ("charge", lambda dollars: dollars if dollars > 115 else None, "5\\d of its 60 cells are gaps"),
+        ("plan", lambda _: None, "60 of its 60 cells are gaps"),
     ],
 )
 def test_a_changed_column_is_named_by_python_and_the_command_line(run, model, name, change, message):
@@ -65,6 +66,27 @@ def test_a_changed_column_is_named_by_python_and_the_command_line(run, model, na
 
 def test_one_record_in_cents_is_noticed_but_not_one_that_may_be_from_a_tail(model):
     assert [len(warned(model, [{**customers(1)[0], "charge": charge}])) for charge in (7550, 755)] == [1, 0]
+
+
+@pytest.mark.parametrize("count", [1, 3, 30])
+def test_few_values_in_thousands_are_noticed_unless_training_came_near_zero(count):
+    for prices, warnings_due in ([9900, 19900, 29900, 49900], 1), ([500, 19900, 29900, 49900], 0):
+        model = tables.fit([{"price": price, "kind": price > 20000} for price in prices * 5])
+        assert len(warned(model, [{"price": [19.9, 29.9][k % 2]} for k in range(count)])) == warnings_due
+
+
+def test_many_rare_new_values_are_a_renaming_only_if_trainings_values_repeated():
+    cities = [a + b for a in "bcdfg" for b in "aeiou"]
+    for trained, warnings_due in (cities * 3, 1), (cities, 0):
+        model = tables.fit([{"city": city, "kind": k % 2} for k, city in enumerate(trained)], text="city")
+        assert len(warned(model, [{"city": f"US {city}"} for city in cities])) == warnings_due
+
+
+def test_a_rare_category_or_a_column_that_was_mostly_gaps_is_no_alarm(model):
+    assert warned(model, [*customers(3), *({**record, "plan": "trial"} for record in customers(2))]) == []
+    for every, count in (20, 1500), (5, 12):
+        sparse = tables.fit([{"pool": None if k % every else "good", "kind": k % 3 > 0} for k in range(60)])
+        assert warned(sparse, [{"pool": None}] * count) == []
 
 
 @pytest.mark.parametrize("form", [list, lambda row: dict(enumerate(row))])

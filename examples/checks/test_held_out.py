@@ -40,6 +40,8 @@ MEASUREMENTS = [*(f"x{k}" for k in range(8)), "kind"]
         ("Subject #", "s{}".format, True),
         ("nummer", int, False),
         ("mrn", lambda k: 80000 + 713 * k, False),
+        ("horse", lambda k: "bdfg"[k % 4] + "aeiou"[k % 5] + "lmn"[k % 3], True),
+        ("Proband", int, True),
         ("who", "P{:03}".format, False),
     ],
 )

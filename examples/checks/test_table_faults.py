@@ -48,6 +48,7 @@ def fit(name, cells, **options):
         ("１，２００．５", {1200.5}),
         ("١\u066c٢٠٠", {1200}),
         *[(cell, set()) for cell in ["10²", "1½", "--5", "-5-", "(+5)", "(5", "10.-12.", "1,234 567.8", "=5"]],
+        ("net-price ($)", set()),
     ],
 )
 def test_a_cell_has_these_values_and_no_other(cell, values):
@@ -61,6 +62,19 @@ def test_the_case_of_a_unit_matters_only_for_mega_and_bytes():
         fit("power", [f"{value} MW" for value in VALUES]).rows([{"x": 0, "power": "50 mW"}])
     model = fit("mass", [f"{value} {['Kms', 'kms', 'KMS', 'Kms'][k % 4]}" for k, value in enumerate(VALUES)])
     assert model.rows([{"x": 0, "mass": "50 KMs"}])[0]["mass"] == 50
+
+
+@pytest.mark.parametrize("units", ["MB/s Mb/s", "Mbps MBps", "MJ/m2 mJ/m2", "ML ml", "ml ML"])
+def test_units_that_differ_only_in_case_are_asked_about(units):
+    with pytest.raises(Questions, match="is not a number in"):
+        fit("n", [f"{value} {units.split()[k % 3 == 0]}" for k, value in enumerate(VALUES)])
+    fit("n", [f"{value} {['ml', 'mL'][k % 2]}" for k, value in enumerate(VALUES)])
+
+
+@pytest.mark.parametrize("form", ["Rp {}.125", "{}.000 km"])
+def test_a_point_in_money_or_before_round_numbers_may_group_thousands(form):
+    with pytest.raises(Questions, match="a point between its thousands"):
+        fit("n", [form.format(int(value)) for value in VALUES])
 
 
 @pytest.mark.parametrize("form", ["築{}年", "共{}次带看", "built {} years ago"])
@@ -107,6 +121,28 @@ def test_two_separators_with_an_equal_claim_are_asked_about(train):
 def test_spaces_between_words_that_fit_a_title_too_are_not_the_likelier_separator(train):
     rows = [["Sensor log"], ["start time", "kind"], *([f"2024-01-0{k} 10:00", "ab"[k % 2]] for k in range(1, 9))]
     assert "add --separator comma or --separator space" in train(rows, status=1)
+
+
+def test_brackets_units_and_a_title_do_not_mislead_about_the_separator(run, train):
+    assert "tags (a;b) (text)" in train([["tags (a;b)", "y"], *[["a;x", "yes"], ["b;y", "no"]] * 4])
+    assert mended(train([["plan", "a;b", "y"], *[["free", "a;x", "yes"]] * 4], status=1))[-1] == "comma"
+    train([["engine size", "y"], *([f"{300 + k % 9} cc", "ab"[k % 2]] for k in range(20))])
+    Path("data").write_text("Heat, March\nt;y\n" + "20,5;a\n21,5;b\n" * 4)
+    assert "Columns: t." in run("train", "data", "m")[1]
+
+
+@pytest.mark.parametrize("cells", [["1,5", "1,9"], ["New York", "New Haven"]])
+def test_a_header_of_just_the_models_one_column_leaves_the_lines_whole(run, train, cells):
+    train([["x", "y"], *list(zip(cells, "ab")) * 3])
+    Path("new").write_text("\n".join(["x", *cells]))
+    assert run("predict", "m", "new") == ("a\nb\n", "")
+
+
+def test_a_mark_with_a_decimal_comma_is_the_plain_number_too_unless_that_is_ordinary(train):
+    for low, filled in (20, "t (12), n (12)"), (-400, "t (12)."):
+        rows = [[f"{k % 17},5", low + 15 * k, "a"] if k % 5 else ["-200,0", -200, "b"] for k in range(60)]
+        mend = mended(train([["t", "n", "y"], *rows], status=1))[5:]
+        assert filled in train([["t", "n", "y"], *rows], *mend)
 
 
 def test_a_mark_gets_the_same_offer_beside_decimal_commas_as_beside_points(run):
@@ -215,6 +251,13 @@ def test_the_output_keeps_cells_as_they_came_and_can_be_replaced(run, train):
 def test_the_output_has_the_files_own_decimal_mark(run, train, x, mark):
     train([["x", "y"], *([i / 4, i / 2] for i in range(30))])
     assert mark in output_of(run, f"name;x\na;{x}\n", ";")[1][2]
+
+
+def test_an_unused_column_does_not_choose_the_outputs_mark_and_rs_header_stays_in_line(run, train):
+    train([["x", "y"], *([i / 4, i / 2] for i in range(30))])
+    assert "." in output_of(run, 'x,tags\n3,"1,2"\n')[1][2]
+    assert "," in output_of(run, 'x,y\n3,"1,2"\n')[1][2]
+    assert output_of(run, "x,tags\n1,3,a\n2,4,b\n")[0] == ["", "x", "tags", "smo prediction"]
 
 
 # Small ones

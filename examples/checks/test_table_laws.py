@@ -5,6 +5,7 @@ import io
 import random
 import re
 import warnings
+from calendar import monthrange
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from smo_tools.readers.questions import Questions
 from smo_tools.readers.sheet import Sheet
 from smo_tools.tables import formats
 from smo_tools.tables.column import Column
+from smo_tools.tables.encoders import Numbers
 from smo_tools.tables.options import Options
 
 from checks.support import mended
@@ -48,7 +50,7 @@ def some_days(r):
 
 
 @pytest.mark.parametrize("sign", ["-{}", "{}-", "({})", "\N{MINUS SIGN}{}", "\N{EN DASH}{}", "\u200e-{}"])
-@pytest.mark.parametrize("unit", ["{}", "${}", "{} €", "CHF {}", "{}%", "{} m²"])
+@pytest.mark.parametrize("unit", ["{}", "${}", "{} €", "CHF {}", "{}%", "{} m²", "{} (USD)", "{}″"])
 def test_a_number_in_the_grammar_is_read_as_itself(sign, unit):
     values = some_numbers(random.Random(sign + unit))
     for marks in ",.", ".,", " ,", " .", "'.", "\N{NARROW NO-BREAK SPACE},", "\u066c\u066b":
@@ -68,6 +70,36 @@ def test_a_date_in_the_grammar_is_read_as_itself_at_every_hour(form):
     days = some_days(random.Random(form))
     times = [datetime(day.year, day.month, day.day, k % 24, k) for k, day in enumerate(days)]
     assert read_as("dates", [time.strftime(form) for time in times]) == times
+
+
+@pytest.mark.parametrize("form", ["{}", "Rs. {}", "{} €", "₹{}"])
+@pytest.mark.parametrize("end", ["/-", " /-", "/=", ".-", ".--", ",--", ":-", ".\N{EN DASH}", " kr.-"])
+def test_a_dash_in_place_of_the_cents_is_no_minus(form, end):
+    values = random.Random(0).sample(range(-999, 999), 12)
+    assert read_as("numbers", [form.format(f"{value}{end}") for value in values]) == values
+
+
+@pytest.mark.parametrize(
+    ("form", "unit"),
+    [("Fr. {}.-", "fr.-"), ("{},- €", ",-€"), ("Rs. {}/-", "rs./-"), ("{}:-", ":-"), ("{}″", "′′"), ("{} ML", "ml")]
+    + [("{} (USD)", "(usd)"), ("{}.\N{EN DASH}", "\N{EN DASH}"), ("{} Points!", "points!"), ("{} MBps", "mbp")],
+)
+def test_a_unit_as_an_earlier_version_saved_it_is_still_read(form, unit):
+    value_of = Numbers("x", 0.0, unit).value_of
+    assert [value_of(form.format(value)) for value in ("654", "-654")] == [654, -654]
+    assert "(" in form or value_of(f"({form.format(654)})") == -654
+    assert value_of("654 kg") is None
+
+
+@pytest.mark.parametrize("day", [1, 5, 15, 28, 31])
+@pytest.mark.parametrize("years", [range(2015, 2023), range(2019, 2021)])
+def test_monthly_dates_are_read_if_their_short_year_comes_last_and_else_asked_about(day, years):
+    months = [(year, month) for year in years for month in range(1, 13)]
+    days = [datetime(year, month, min(day, monthrange(year, month)[1])) for year, month in months]
+    for form in "%d.%m.%y", "%d-%b-%y":
+        assert read_as("dates", [each.strftime(form) for each in days]) == days
+    for form in "%y/%m/%d", "%y-%b-%d":
+        assert read_as("dates", [each.strftime(form) for each in days]) is None
 
 
 def locales():
@@ -127,7 +159,7 @@ def test_whatever_is_read_as_an_amount_has_the_cells_own_digits_and_sign():
         for value in filter(None, found[:2]):
             read += 1
             assert f"{abs(value):.12e}".split("e")[0].replace(".", "").strip("0") == digits or len(digits) > 12, cell
-            has_minus = re.search(r"\(|(?<![.,\u066b])[-\N{EN DASH}](?![^\W\d])", cell.replace("\u200f", ""))
+            has_minus = re.search(r"\(.*\d|^[^.,:/\u066b]*[-\N{EN DASH}](?![^\W\d])", cell.replace("\u200f", ""))
             assert value < 0 or not has_minus, cell
     assert read > 1000
 
@@ -158,6 +190,19 @@ def test_what_csv_writes_comes_back_or_is_asked_about(separator):
             asked += 1
             assert delimited.read("data", text, delimited.Reading(separator=separator)).rows == rows
     assert asked < (90 if separator == " " else 10)  # In a short file, spaces between words prove little.
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_short_rows_are_asked_about_and_never_let_another_separator_win(separator):
+    r = random.Random(separator)
+    for _ in range(40):
+        cells = r.sample([cell for cell in CELLS if '"' not in cell], 3)
+        rows = [["a", "b", "c"], *[cells] * 30]
+        short = sorted(r.sample(range(1, 31), r.randint(1, 6)))
+        text = saved([row[:2] if k in short else row for k, row in enumerate(rows)], delimiter=separator)
+        with pytest.raises(Questions) as caught:
+            delimited.read("data", text)
+        assert caught.value.args[0].offered.value == ",".join(str(k + 1) for k in short)
 
 
 def test_any_text_gives_rows_of_one_length_or_a_message_with_its_place():

@@ -8,29 +8,29 @@ import re
 import unicodedata
 
 from .. import core
-from ..readers.amounts import Amounts, amount, has_letter
-from ..readers.cells import present, tidy
-from ..readers.delimited import SAMPLE, Grid
+from ..readers.amounts import amount, has_letter
+from ..readers.cells import tidy
+from ..readers.delimited import Grid
 from ..readers.sheet import Sheet
 
 PREDICTION = "smo prediction"  # This heads the results, and by it we know a file that we wrote and may replace.
 FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")  # A spreadsheet runs a cell that begins so.
 
 
-def write(path: str, source: Sheet, headings: list[str], results: list[list[str]], numbers_from: int) -> None:
-    """Write each row as it came and then its results, which are numbers from that position on.
+def write(path: str, source: Sheet, results: list[list[str]], numbers_from: int, decimal_comma: bool | None) -> None:
+    """Write each row as it came and then its results, which have headings and are numbers from that position on.
 
-    Whoever gave us semicolons has a spreadsheet that wants them. It also wants the decimal mark of the file's own
-    numbers. If they show none, a decimal comma goes with semicolons.
+    Whoever gave us semicolons has a spreadsheet that wants them. It also wants the decimal mark of the numbers that the
+    model read. If they show none, a decimal comma goes with semicolons.
     """
     separator = ";" if source.separator == ";" else ","
-    decimal_comma = Amounts(present(tidy(cell) for row in source.rows[:SAMPLE] for cell in row)).proven
     if decimal_comma or (decimal_comma is None and separator == ";"):
-        results = [row[:numbers_from] + [cell.replace(".", ",") for cell in row[numbers_from:]] for row in results]
+        for row in results[1:]:
+            row[numbers_from:] = [cell.replace(".", ",") for cell in row[numbers_from:]]
     text = io.StringIO()
     text.write("\ufeff")  # Without a byte-order mark, Excel does not take the file for UTF-8.
     writer = csv.writer(text, delimiter=separator)
-    for cells, added in zip([source.headings, *source.rows], [headings, *results]):
+    for cells, added in zip([source.headings, *source.rows], results):
         writer.writerow(f"'{cell}" if is_formula(cell) else cell for cell in [*cells, *added])
     core.write_file(path, text.getvalue())
 

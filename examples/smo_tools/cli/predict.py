@@ -15,6 +15,7 @@ from ..readers.libsvm import SparseData
 from ..readers.questions import counted, listing
 from ..readers.sheet import Sheet
 from ..tables import scores
+from ..tables.encoders import Words
 from ..tables.model import Batch, TableModel
 from ..tables.options import FOR_PREDICTION, Options
 from ..tables.plan import plan_in
@@ -48,7 +49,8 @@ def run_predict(args: Namespace) -> None:
     results = [by_row.get(row, [""] * len(headings)) for row in range(len(lines))]
 
     if args.output:
-        output.write(args.output, source, headings, results, numbers_from=0 if isinstance(model, smo.SVR) else 1)
+        numbers_from = 0 if isinstance(model, smo.SVR) else 1
+        output.write(args.output, source, [headings, *results], numbers_from, batch.decimal_comma)
         note(f"Saved {args.output}.")
     else:
         sys.stdout.writelines("\t".join(filter(None, cells)) + "\n" for cells in results)
@@ -64,17 +66,16 @@ def read(args: Namespace) -> tuple[Model, Batch, Sheet]:
     model = files.open_model(args.model, args.range)
     if args.probability and not getattr(model, "probability", False):
         model = convert.with_probabilities(model)
+    reading = {"trained_encoding": model.metadata.get(data.ENCODING), "originals": bool(args.output)}
     plan = plan_in(model)
-    encoding = model.metadata.get(data.ENCODING)
-    found = data.read(args, lone_text=plan and plan.lone_text(), trained_encoding=encoding, originals=bool(args.output))
+    if plan and len(plan.encoders) == 1:
+        reading.update(lone_column=plan.encoders[0].name, is_free_text=bool(plan.of_kind(Words)))
+    found = data.read(args, **reading)
     if isinstance(found, SparseData):
         rows = matching.rows_for(model, found, args.first_index, note)
         cells = [[str(line), label] for line, label in zip(found.lines, found.labels)]
-        return (
-            model,
-            Batch(dict(enumerate(rows)), found.labels),
-            Sheet(found.path, ["line", "label"], cells, found.lines),
-        )
+        source = Sheet(found.path, ["line", "label"], cells, found.lines)
+        return model, Batch(dict(enumerate(rows)), found.labels), source
 
     table = TableModel(model)
     header = output.take_off_results(found) or matching.header_for(table.plan, found, args.header)

@@ -24,11 +24,14 @@ PARTS = re.compile(
 DIGITS = re.compile(r"(\d+|[1-9]\d{0,2}(?P<group>[,' ])(\d{2,3}(?P=group))*\d{3})?(\.\d*)?([eE][-+]?\d+)?")
 SIGNS = {"#": 1, "+#": 1, "-#": -1, "#-": -1, "(#)": -1, "(-#)": -1}  # Each # stands for the digits.
 SIGN_BEFORE = re.compile(r"[-+()]")
-SIGN_AFTER = re.compile(r"[()]|-(?![^\W\d])")  # The hyphen of 4-door and the plus of 10+ belong to the unit.
-UNIT_MARKS = " %‰٪./·'\"*#+~<>"  # Beside these, a unit may hold letters, currency signs and symbols such as °.
-CASED = re.compile(r"[Mm]..?|.[Bb]")  # Only in such units does the case matter: MW is not mW, and GB is not Gb.
+SIGN_AFTER = re.compile(r"[()]|(?<![.,])-(?![^\W\d])")  # The hyphens of 4-door and 5 kr.- belong to the unit.
+BRACKETED = re.compile(r"[(\[]([^-+()]+)[)\]]")  # Brackets around a unit alone, as in 5 (kg), are no sign.
+UNIT_MARKS = " %‰٪./·'\"′”*#+~<>"  # Beside these, a unit may hold letters, currency signs and symbols such as °.
+# Only in such units does the case matter: MW is not mW, MJ/m2 is not mJ/m2, and MBps is not Mbps.
+CASED = re.compile(r"[Mm]..?|[Mm][A-Z].?/.+|.[Bb](ps|/s)?")
 POWER = re.compile(r"(?<=[^\W\d])[23²³]$")  # A unit may end in one, as m2 does.
-NO_CENTS = re.compile(r"(?<=\d)[.,]-(?=\D*$)")  # A price tag has 12.- for a whole price.
+NO_CENTS = re.compile(r"((?<=\d) ?[.,]|(?<!-)[:/]) ?[-=]-?(?=\D*$)")  # A whole price may be 12.-, 12,--, 12:- or 12/-.
+NO_DIGITS = re.compile(r"([^\W\d]{1,3}\$)?\W+[A-Z]{0,3}")  # It matches "US$ -", but not the heading "net-price ($)".
 THOUSANDS_POINT = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?")  # It leaves out 1,234, which may be 1234.
 CURRENCY_LETTERS = re.compile(r"[^\W\d]{1,3}[. ]+")  # It matches in CHF 5 and Rs.5, but not in P017 or Room 12.
@@ -61,7 +64,7 @@ def amount(cell: str) -> Amount | None:
     if len(cell) > LONGEST:
         return None
     text = plainly(cell)
-    if "-" in text and has_currency_sign(text) and not any(map(str.isdigit, text)):
+    if "-" in text and NO_DIGITS.fullmatch(text) and has_currency_sign(text):
         text = text.replace("-", "0")  # Accountants write "$ -" for nothing.
     match = PARTS.fullmatch(NO_CENTS.sub("", text))
     marks = match and sign_and_unit(match["before"], match["after"])
@@ -79,12 +82,13 @@ def amount(cell: str) -> Amount | None:
 @lru_cache  # The cells of a column mostly have the same text around their digits.
 def sign_and_unit(before: str, after: str) -> tuple[int, str, bool] | None:
     """Read the text around some digits. Also say whether it could make them a code, as the P of P017 does."""
+    before, after = (BRACKETED.sub(r"\1", text) for text in (before, after))
     sign = SIGNS.get("".join([*SIGN_BEFORE.findall(before), "#", *SIGN_AFTER.findall(after)]))
     before = SIGN_BEFORE.sub("", before).lstrip()
     after = SIGN_AFTER.sub("", after)
     if sign is None or not all(map(suits_a_unit, before + POWER.sub("", after).replace("-", ""))):
         return None
-    unit = unicodedata.normalize("NFKC", before + after).replace(" ", "").rstrip(".")
+    unit = re.sub(r"^ml\b", "mL", compact(before + after))  # In small letters it would fit any case, and so ML too.
     if not CASED.fullmatch(unit):
         unit = unit.casefold()
     if len(unit) >= SHORTEST_PLURAL and unit.endswith("s"):
@@ -92,6 +96,25 @@ def sign_and_unit(before: str, after: str) -> tuple[int, str, bool] | None:
     is_currency = has_currency_sign(before) or CURRENCY_LETTERS.fullmatch(before)
     is_between_words = WORD_BEFORE.fullmatch(before) and has_letter(after)
     return sign, unit, bool(before) and not (is_currency or is_between_words)
+
+
+def compact(unit: str) -> str:
+    return unicodedata.normalize("NFKC", unit).replace(" ", "").rstrip(".")
+
+
+def in_saved_unit(cell: str, unit: str) -> Amount | None:
+    """Read a cell in a saved unit that the grammar lacks. Version 1.2 took any text around the digits for one."""
+    match = PARTS.fullmatch(plainly(cell)) if unit else None
+    if not match:
+        return None
+    before, digits, after = match.group("before", "digits", "after")
+    if "(" in before and ")" in after:
+        before = before.replace("(", "-")
+        after = after.replace(")", "")
+    spellings = [unit, unit + "s"] if len(unit + "s") >= SHORTEST_PLURAL else [unit]
+    if compact(re.sub("[-+]", "", before) + after).casefold() not in map(plainly, spellings):
+        return None
+    return amount(f"-{digits}" if "-" in before else digits)
 
 
 def suits_a_unit(character: str) -> bool:
@@ -109,6 +132,10 @@ def signed(sign: int, digits: str) -> float | None:
         return None
     value = sign * float(re.sub("[,' ]", "", digits))
     return value if math.isfinite(value) else None
+
+
+def with_decimal_point(cell: str) -> str:
+    return cell.replace(",", ".") if DECIMAL_COMMA.fullmatch(cell) else cell
 
 
 def has_currency_sign(text: str) -> bool:

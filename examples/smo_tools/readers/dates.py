@@ -33,8 +33,9 @@ DATES = [
     r"([a-z]+, )?(?P<month>[a-z]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})",
     "",  # A time may stand alone.
 ]
-SHORT_DATE = re.compile(r"(\d\d)[-/.] ?\d\d?[-/.] ?(\d\d)\b")  # In 23/01/15, the year could be at either end.
+SHORT_DATE = re.compile(r"(\d\d?)[-/. ]+(\w+)[-/. ]+(\d\d)\b")  # In 23/01/15, the year could be at either end.
 DAYS = set(range(1, 32))  # These are the days that a month may have.
+SHORTEST_MONTH = 28  # Every month has this many days, and none ends sooner.
 LONGEST = 50  # A cell of more characters is a sentence.
 NO_YEAR = 1  # A time without a date is put in this year.
 FIRST_SHORT_YEAR = 1969  # Two digits stand for this year or one of the next 99, as in POSIX.
@@ -94,12 +95,20 @@ class Moments(Readings[Moment]):
         return 2 * self.rows_with(self.found) > self.rows_with(self.counts)
 
     def likely_year_first(self) -> list[str]:
-        """Return the cells such as 23/01/15, if their last numbers look more like days than their first do.
-
-        Days vary more than years do, except in a list of months, where every day is 01.
-        """
+        """Return the cells such as 23/01/15, if their last numbers look more like days than their first do."""
         short = list(filter(None, map(SHORT_DATE.match, self.found)))
-        firsts, lasts = ({int(match[k]) for match in short} for k in (1, 2))
-        could_be_days = lasts <= DAYS and not self.only_in(False)
-        look_like_days = firsts != {1} and (len(firsts) < len(lasts) or lasts == {1})
-        return [match.string for match in short] if could_be_days and look_like_days else []
+        firsts, lasts = ({int(match[k]) for match in short} for k in (1, 3))
+        if not lasts <= DAYS or self.only_in(False) or any(len(match[1]) == 1 for match in short):
+            return []
+        months = len({match[2] for match in short})
+        are_days = lasts == {1} or variety_as_days(lasts, months) > variety_as_days(firsts, months)
+        return [match.string for match in short] if are_days and firsts not in ({1}, {31}) else []
+
+
+def variety_as_days(numbers: set[int], months: int) -> int:
+    """Count the different numbers, since days vary more than years do. A short run such as 19 to 26 counts for nothing.
+
+    Dates in several months fall on one day of each, at their ends, or all over them. Only years make such a run.
+    """
+    is_run = 1 < len(numbers) < SHORTEST_MONTH and max(numbers) - min(numbers) < len(numbers)
+    return 0 if months > 1 and is_run and min(numbers) < SHORTEST_MONTH else len(numbers)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from .amounts import is_number_like
+from .amounts import NUMBERS_FOR_A_UNIT, amount, is_number_like
 from .cells import FEW, is_gap, is_number, tidy
 from .questions import Option, Question, Questions, counted, listing
 
@@ -31,7 +31,8 @@ class Reading(NamedTuple):
     header: bool | None = None
     skip_line: Container[int] = ()
     keep_line: Container[int] = ()  # lines that are rows, though they look like titles, headers or totals
-    lone_text: str | None = None  # the name of a column of free text that may be the file's only one
+    lone_column: str | None = None  # the name of the model's only column, which may be the file's only one
+    is_free_text: bool = False  # whether that column has spaces between its words
     trained_encoding: str | None = None  # that of the file that the model learned from, if the user named one
     originals: bool = False  # whether to keep each row's cells as they were written, too
 
@@ -58,7 +59,7 @@ def read(path: str, text: str, reading: Reading | None = None) -> Grid:
     reading = reading or Reading()
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))  # One cell may hold a whole document.
     lines = text.split("\n")
-    separator = reading.separator or find_separator(path, lines, reading.lone_text)
+    separator = reading.separator or find_separator(path, lines, reading)
     try:
         every_row = list(split(lines, separator))
     except csv.Error as error:
@@ -73,6 +74,8 @@ def read(path: str, text: str, reading: Reading | None = None) -> Grid:
     grid = Grid(path, [row.line for row in rows], [row.cells for row in rows], separator, notes)
     if reading.originals:
         grid.originals = {row.line: as_written(row, lines, separator)[:width] for row in split(lines, separator, str)}
+        if list(map(tidy, grid.originals[rows[0].line])) != rows[0].cells:  # The header was completed or uncommented.
+            grid.originals[rows[0].line] = rows[0].cells[:]
     return grid
 
 
@@ -142,9 +145,14 @@ class Merit(NamedTuple):
     """How well a separator divides the first rows. Of two merits, the first field that differs decides."""
 
     lines: int  # how many lines lie in rows of the usual length
-    quoting: int  # minus the number of quotes that are left in the cells, as they are if a quoted cell is cut
-    digits: int  # how many characters lie in cells that are numbers, so that 1,5;2,5 is cut at the semicolon
+    quoting: int  # minus the number of quotes and of the header's brackets that are cut off from their partners
+    digits: int  # how many characters lie in cells that are amounts, so that 1,5;2,5 is cut at the semicolon
+    width: int  # This only says which of two equal separators to offer first.
     is_wordy: bool  # whether it is the space, and most cells are words
+    start: int  # the line on which the table begins
+
+    def likelihood(self) -> tuple[int, ...]:
+        return self.lines - (TITLE_LINES if self.is_wordy else 0), self.quoting, self.digits, self.width
 
 
 def merit_of(lines: list[str], separator: str) -> Merit | None:
@@ -159,28 +167,33 @@ def merit_of(lines: list[str], separator: str) -> Merit | None:
     cells = [cell for row in usual[1:FEW] or usual for cell in row.cells]  # The first row may be a header.
     if separator == " " and sum(cell.endswith((",", ";", "|")) for cell in cells) >= len(cells) / width:
         return None  # The spaces only pad another separator, as in "a, b".
-    numbers = [cell for cell in cells if is_gap(cell) or is_number_like(cell)]
+    amounts = {cell for cell in cells if (found := amount(cell)) and not found.is_code}
+    is_numeric = amounts.__contains__ if len(amounts) >= NUMBERS_FOR_A_UNIT else is_number_like
+    numbers = [cell for cell in cells if is_gap(cell) or is_numeric(cell)]
+    # A title may have the usual length by chance, but then the header below it is not divided at all.
+    starts = (row for row, below in zip(rows, rows[1:]) if len(row.cells) == width and len(below.cells) > 1)
+    first = next(starts, usual[0])
     count = sum(row.span for row in usual if row.line <= SAMPLE)
     quotes = sum("".join(row.cells).count('"') for row in usual)
+    brackets = [cell for cell in first.cells if cell.count("(") != cell.count(")")]
     is_wordy = separator == " " and 2 * len(numbers) <= len(cells)
-    return Merit(count, -quotes, sum(map(len, numbers)), is_wordy)
+    return Merit(count, -quotes - len(brackets), sum(map(len, numbers)), width, is_wordy, first.line)
 
 
-def likelihood(merit: Merit) -> tuple[int, int, int]:
-    return merit.lines - (TITLE_LINES if merit.is_wordy else 0), merit.quoting, merit.digits
-
-
-def find_separator(path: str, lines: list[str], lone_text: str | None) -> str:
-    """Return the separator that fits the most lines, the header among them. Ask if another has as good a claim."""
-    if lone_text and tidy(lines[0]).strip('"').casefold() == lone_text.casefold():  # It is the whole header.
+def find_separator(path: str, lines: list[str], reading: Reading) -> str:
+    """Return the separator that fits the header, and then the most lines. Ask if another has as good a claim."""
+    top = tidy(next(filter(str.strip, lines), "")).strip('"')
+    if reading.lone_column and top.casefold() == reading.lone_column.casefold():  # It is the whole header.
         return NO_SEPARATOR
-    names = [name for name in SEPARATORS if not (lone_text and name == "space")]
+    names = [name for name in SEPARATORS if not (reading.is_free_text and name == "space")]
     merits = {name: merit for name in names if (merit := merit_of(lines, SEPARATORS[name]))}
     if not merits:
         return ","  # There is one column.
-    best = max(merits, key=lambda name: likelihood(merits[name]))
+    # One that begins below another would take the header for a title. But spaces between words may fit a real title.
+    header = min(merit.start + (TITLE_LINES if merit.is_wordy else 0) for merit in merits.values())
+    best = max(merits, key=lambda name: (merits[name].start <= header, merits[name].likelihood()))
     claim = merits.pop(best)
-    rivals = [name for name, own in merits.items() if own[:3] >= claim[:3]]
+    rivals = [name for name, own in merits.items() if (-own.start, own[:3]) >= (-claim.start, claim[:3])]
     if rivals and (best, rivals) != ("tab", ["space"]):  # Spaces fit wherever tabs do, since they include them.
         mends = [Option("separator", name) for name in [best, *rivals]]
         raise Questions(Question(f"{path}: its lines could be cut into cells in more than one way", *mends))

@@ -16,7 +16,7 @@ from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from typing import Any, Union
 
-from ..readers.amounts import amount, same_unit
+from ..readers.amounts import amount, in_saved_unit, same_unit
 from ..readers.cells import TRUTHS, commonest_spellings, is_gap, meaning, number
 from ..readers.dates import NO_YEAR, moment
 from ..readers.questions import counted, listing
@@ -36,6 +36,7 @@ class Numbers:
     unit: str = ""  # the marks around each number, as readers/amounts.py spells them
     decimal_comma: bool | None = False  # None if training had only whole numbers, without separators
     lenient: bool = False  # whether a cell that is no number is a gap, and no mistake
+    least: float | None = None  # the size of the training value that was nearest to 0, but not 0
 
     def value_of(self, cell: str) -> float | None:
         """Read a cell. It may lack the column's unit, or have the other decimal mark if only that makes sense."""
@@ -43,17 +44,18 @@ class Numbers:
         if plain is not None:
             return plain
         found = amount(cell)
+        if found is None or (found.unit and not same_unit(found.unit, self.unit)):
+            found = in_saved_unit(cell, self.unit)
         if found is None:
             return TRUTHS.get(cell.casefold())
-        if found.unit and not same_unit(found.unit, self.unit):
-            return None
         value = found.value(bool(self.decimal_comma))
         return found.value(not self.decimal_comma) if value is None else value
 
     def learn(self, values: list[float | None]) -> Numbers:
         ordered = sorted(value for value in values if value is not None) or [0.0]
         middle = len(ordered) // 2
-        return replace(self, fill=ordered[middle] / 2 + ordered[-1 - middle] / 2)
+        least = min(map(abs, filter(None, ordered)), default=None)
+        return replace(self, fill=ordered[middle] / 2 + ordered[-1 - middle] / 2, least=least)
 
     def features(self) -> list[str]:
         return [self.name]

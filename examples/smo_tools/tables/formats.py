@@ -13,7 +13,7 @@ from dataclasses import replace
 from operator import sub
 from typing import Any
 
-from ..readers.amounts import MOST_GAP_MARKS, has_currency_sign
+from ..readers.amounts import CURRENCY_LETTERS, MOST_GAP_MARKS, has_currency_sign, with_decimal_point
 from ..readers.cells import FEW, Readings, is_number, meaning
 from ..readers.questions import Option
 from .column import STRAY_SHARE, Column
@@ -86,7 +86,9 @@ def likely_comma(column: Column, trained: Numbers | None) -> bool:
     if not points:
         return bool(commas_nearby and not whole)
     beside_whole = whole and (any(map(ENDS_IN_ZERO.search, points)) or max(whole) >= THREE_DIGITS)
-    if beside_whole or has_currency_sign(amounts.unit) or len(points) < len(amounts.ambiguous):
+    is_money = has_currency_sign(amounts.unit) or CURRENCY_LETTERS.match(points[0])
+    is_round = amounts.unit and all(map(ENDS_IN_ZERO.search, points))
+    if beside_whole or is_money or is_round or len(points) < len(amounts.ambiguous):
         text = "could have a decimal point, or a point between its thousands"
         column.ask_about(points, text, column.option("decimal_comma"), column.option("numbers"))
     elif commas_nearby:
@@ -225,7 +227,7 @@ def as_missing(column: Column, cell: str) -> Option:
 
 def is_ordinary(cell: str, column: Column) -> bool:
     """Say whether a column has this cell, and not as a number that stands apart at one of its ends."""
-    if meaning(cell) not in map(meaning, column.counts):
+    if {meaning(cell), meaning(with_decimal_point(cell))}.isdisjoint(map(meaning, column.counts)):
         return False
     value_of = Numbers(column.name, None, column.amounts.unit, column.amounts.proven).value_of
     value = value_of(cell)

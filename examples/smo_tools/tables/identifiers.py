@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from operator import ne
+from typing import Any
 
 from ..readers.cells import FEW, mostly_different
 from .column import Column
@@ -17,6 +18,9 @@ LONG_CODE = 6  # Amounts of so many digits seldom all have the same length, as i
 FEWEST_SUBJECTS = 5  # Fewer values under a name such as "user" are kinds of user.
 LAST_YEAR = 2100  # Smaller numbers that stand in stretches are likelier to be years or ages than subjects.
 FEW_ROWS = 3  # With fewer rows than this for each value, a sorted column of amounts has stretches too.
+ALIKE = 0.02  # One subject's rows differ by less than this share of what any two rows do, in mean squares.
+MOST_COLUMNS = 9  # So many columns are plenty to tell whether rows are alike.
+MOST_PAIRS = 300  # So are this many pairs of rows.
 ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|uuid|guid)$|[a-z](Id|ID)$")  # It finds id, customer_id and PassengerId.
 ROW_NAME = re.compile(r"#|idx|index|unnamed: 0|row[ _.]?(#|no\.?|nr\.?|num|number|index)?", re.IGNORECASE)
 SUBJECT_NAME = re.compile(
@@ -72,6 +76,29 @@ def subject_doubt(column: Column, values: list[float]) -> str:
     if sum(map(ne, cells, cells[1:])) == count - 1:  # Each value has one stretch.
         return "it numbers stretches of rows, as if each were one subject's"
     return ""
+
+
+def ties_rows_together(values: list[Any], numbers: list[list[Any]]) -> bool:
+    """Say whether rows that share a whole number or a category are near-identical in most other columns of numbers."""
+    if any(isinstance(value, float) and value % 1 for value in values):
+        return False
+    others = [other for other in numbers if other is not values][:MOST_COLUMNS]
+    firsts: dict[Any, int] = {}  # by value, the first row that has it
+    pairs = []  # rows that share a value, but are no copies of each other
+    for row, value in enumerate(values):
+        if firsts.setdefault(value, row) != row and any(other[row] != other[firsts[value]] for other in others):
+            pairs.append((firsts[value], row))
+        if len(pairs) == MOST_PAIRS:
+            break
+    rows = list(firsts.values())
+    unrelated = list(zip(rows, rows[len(rows) // 2 :]))
+    alike = (other for other in others if mean_square(other, pairs) < ALIKE * mean_square(other, unrelated))
+    return FEW < len(rows) <= len(pairs) and len(list(alike)) > max(1, len(others) / 2)
+
+
+def mean_square(values: list[Any], pairs: list[tuple[int, int]]) -> float:
+    squares = [(values[a] - values[b]) ** 2 for a, b in pairs if None not in (values[a], values[b])]
+    return float(sum(squares) / max(len(squares), 1))
 
 
 def id_doubt(column: Column, values: list[float]) -> str:

@@ -28,6 +28,7 @@ class Batch(NamedTuple):
     answers: list[str]  # for each of those rows; "" if it has none
     notes: list[str] = []  # counts of gaps and new values, which ordinary files have too
     warnings: list[str] = []  # the ways in which the rows are unlike training's
+    decimal_comma: bool | None = None  # the mark that the model's columns of numbers prove, or else the answers
 
 
 class TableModel:
@@ -88,18 +89,19 @@ class TableModel:
         rows: list[Any] = encoded(plan.encoders, values)
         if plan.lists:
             rows = [list(row.values()) for row in rows]
-        answers = self.answers(sheet)
+        k = None if plan.target is None else sheet.find(plan.target)
+        target = None if k is None or k in sheet.absent else Column(sheet, k, Options())
+        answers = self.answers(target) if target else [""] * len(sheet.rows)
         notes = gap_notes(plan.encoders, values) + unseen_notes(plan.encoders, values)
         unlike = [note for column in columns for note in column.notes]
         unlike += drift.warnings(self.model, plan.encoders, values)
-        return Batch(dict(zip(kept, rows)), [answers[row] for row in kept], notes, unlike)
+        numbers = [column for column, encoder in zip(columns, plan.encoders) if isinstance(encoder, Numbers)]
+        marks = (column.amounts.proven for column in [*numbers, target] if column)
+        decimal_comma = next((mark for mark in marks if mark is not None), None)
+        return Batch(dict(zip(kept, rows)), [answers[row] for row in kept], notes, unlike, decimal_comma)
 
-    def answers(self, sheet: Sheet) -> list[str]:
+    def answers(self, column: Column) -> list[str]:
         """Return the answers' cells, with any amounts written as plain numbers."""
-        k = None if self.plan.target is None else sheet.find(self.plan.target)
-        if k is None or k in sheet.absent:
-            return [""] * len(sheet.rows)
-        column = Column(sheet, k, Options())
         if isinstance(self.model, smo.SVC) and isinstance(self.model.classes_[0], str):
             return column.cells
         trained = Numbers(column.name, None, column.amounts.unit, self.plan.decimal_comma, lenient=True)

@@ -9,6 +9,7 @@ from typing import Any, Callable
 import smo
 
 from ..core import Model
+from ..readers.amounts import with_decimal_point
 from .scores import MEASURES
 
 Note = Callable[[str], None]  # Such a function tells the user something.
@@ -60,6 +61,8 @@ class Options:
                 options.parameters[name] = value
             else:
                 setattr(options, name, as_texts(value) if name in LISTS else value)
+        # The mark -200,0 stands for -200 too, as -200.0 does.
+        options.missing = list(dict.fromkeys([*options.missing, *map(with_decimal_point, options.missing)]))
         options.check()
         return options
 

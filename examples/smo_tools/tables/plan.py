@@ -27,11 +27,6 @@ class Plan:
     def of_kind(self, kind: type[Encoder]) -> list[str]:
         return [encoder.name for encoder in self.encoders if isinstance(encoder, kind)]
 
-    def lone_text(self) -> str | None:
-        """Return the column's name, if the model learned from nothing but one column of free text."""
-        first, *others = self.encoders
-        return first.name if isinstance(first, Words) and not others else None
-
 
 def complete_rows(encoders: Sequence[Encoder], columns: Sequence[list[Any]], rows: Iterable[int]) -> list[int]:
     """Return those of the rows that lack no number, given each encoder's values."""

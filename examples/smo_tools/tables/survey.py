@@ -39,6 +39,8 @@ class Survey:
         self.answers = self.read_answers()
         self.sorted_by_class = is_sorted_by_class(self.answers)
         self.read_features()
+        if (options.folds or options.tunes or options.importance) and not options.shuffle and self.group is None:
+            self.ask_about_subjects()
         if self.questions:
             raise Questions(*self.questions)
         self.used = self.find_rows()
@@ -125,6 +127,20 @@ class Survey:
             formats.ask_about_far_values(column, values)
         self.encoders.append(encoder)
         self.values.append(values)
+
+    def ask_about_subjects(self) -> None:
+        """Whatever it is called, a column names subjects if the rows of each of its values are near-identical."""
+        if any(mend.name == "group" for question in self.questions for mend in question.mends):
+            return
+        numbers = [values for encoder, values in zip(self.encoders, self.values) if isinstance(encoder, Numbers)]
+        for encoder, values in zip(self.encoders, self.values):
+            if isinstance(encoder, (Numbers, Categories)) and identifiers.ties_rows_together(values, numbers):
+                column = self.column(self.sheet.position(encoder.name))
+                if "keep" not in column.told:
+                    text = "rows that share its value are nearly the same, as if it named their subject"
+                    column.ask(text, column.option("group"), column.option("keep"))
+                    self.questions += column.questions
+                    return
 
     # The rows
 
