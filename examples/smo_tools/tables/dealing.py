@@ -33,8 +33,7 @@ class Dealer:
             way = "as unbroken stretches of " + ("each class's rows" if self.labels else "the file")
         else:
             way = "dealt at random" + (f", since the file is sorted by {self.sorted_by}" if self.sorted_by else "")
-        has_copies = len(set(self.groups)) < len(self.groups)
-        if has_copies:
+        if len(set(self.groups)) < len(self.groups):
             way += ", and with copies of a row kept together"
         if self.sorted_by:
             way += " (if neighbouring rows belong together, add --group or --no-shuffle)"

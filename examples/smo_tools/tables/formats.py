@@ -121,7 +121,7 @@ def ask_about_odd_numbers(column: Column, encoder: Numbers, odd: list[str], *oth
 def dates(column: Column, trained: Dates | None = None) -> Dates:
     """Return the encoder that reads a column's dates. `trained` is the model's, if the rows are to be predicted."""
     moments = column.moments
-    told = column.options.date_order()
+    told = column.options.day_first if column.options.day_first or column.options.month_first else None
     was_day_first = trained.day_first if trained else None
     day_first = settled(column, moments, told, was_day_first, Option("day_first" if was_day_first else "month_first"))
     if told is None and was_day_first is None:

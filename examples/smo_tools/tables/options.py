@@ -75,10 +75,6 @@ class Options:
         """Whether tuning chooses the class weights too, as it does for a measure that counts every class alike."""
         return self.tune_by not in (None, "accuracy") and "class_weight" not in self.parameters
 
-    def date_order(self) -> bool | None:
-        """Say whether the day comes first in a column that does not settle it, or None if the user has not said."""
-        return self.day_first if self.day_first or self.month_first else None
-
     def check(self) -> None:
         """Refuse what is wrong whatever the data."""
         for name, choices in [("task", list(TASKS)), ("tune_by", list(MEASURES))]:

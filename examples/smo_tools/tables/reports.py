@@ -50,29 +50,19 @@ def classes(model: smo.SVC, data: Dataset, options: Options, note: Note) -> None
         note(f"Some classes are rare. If they matter, {scores.ADVICE}.")
 
 
-def held_out(data: Dataset, options: Options, predictions: list[list[Any]], note: Note) -> None:
+def held_out(model: Model, data: Dataset, options: Options, predictions: list[list[Any]], note: Note) -> None:
     """Score the held-out predictions. After the first list of them come those with each column scrambled."""
     true = data.answers
-    predicted, *scrambled = predictions
-    if data.task == "classify":
-        note("\n".join(scores.for_classes(sorted(set(true)), true, predicted)))
-    elif data.task == "regress":
-        note("\n".join(scores.for_numbers(true, predicted)))
-    else:
-        note("\n".join(scores.for_novelty(predicted)))
-    if options.importance:
-        note(importance(data, options, predicted, scrambled))
-
-
-def importance(data: Dataset, options: Options, predicted: list[Any], scrambled: list[list[Any]]) -> str:
-    true = data.answers
+    note("\n".join(scores.against_cells(model, list(map(str, true)), predictions[0])))
+    if not options.importance:
+        return
     if data.task == "regress":
         name = "R^2"
-        whole, *merits = [core.r_squared(true, each, [1.0] * len(true)) for each in [predicted, *scrambled]]
+        whole, *merits = [core.r_squared(true, each, [1.0] * len(true)) for each in predictions]
     else:
         name = options.tune_by or ("balanced-accuracy" if options.parameters.get("class_weight") else "accuracy")
-        whole, *merits = [scores.MEASURES[name](true, each) for each in [predicted, *scrambled]]
+        whole, *merits = [scores.MEASURES[name](true, each) for each in predictions]
     falls = sorted(zip(data.columns, merits), key=lambda pair: pair[1])
     table = [["column", "fall"], *([column, f"{whole - merit:.4f}"] for column, merit in falls)]
-    heading = f"Importance: how far the held-out {name}, {whole:.4f}, falls when a column is shuffled."
-    return "\n".join([heading, *scores.aligned(table)])
+    note(f"Importance: how far the held-out {name}, {whole:.4f}, falls when a column is shuffled.")
+    note("\n".join(scores.aligned(table)))

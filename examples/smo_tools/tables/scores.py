@@ -58,7 +58,8 @@ def against_cells(model: object, cells: Sequence[str], predicted: Sequence[Any])
     if isinstance(model, smo.SVR):
         return against_numbers(cells, predicted)
     has_signs = all(is_gap(cell) or meaning(cell) in (1, -1) for cell in cells)
-    return for_novelty(predicted) + (against_labels([-1, 1], cells, predicted) if has_signs else [])
+    lines = against_labels([-1, 1], cells, predicted) if has_signs else []
+    return [f"Novel (-1): {predicted.count(-1)} of {len(predicted)} rows.", *lines]
 
 
 def against_labels(classes: Sequence[Any], cells: Sequence[str], predicted: Sequence[Any]) -> list[str]:
@@ -78,7 +79,13 @@ def against_labels(classes: Sequence[Any], cells: Sequence[str], predicted: Sequ
 
 def against_numbers(cells: Sequence[str], predicted: Sequence[float]) -> list[str]:
     rows = [row for row, cell in enumerate(cells) if is_number(cell)]
-    lines = for_numbers([float(cells[row]) for row in rows], [predicted[row] for row in rows]) if rows else []
+    true = [float(cells[row]) for row in rows]
+    scored = [predicted[row] for row in rows]
+    lines = []
+    if rows:
+        error = math.dist(true, scored) / math.sqrt(len(rows))
+        merit = f"R^2 {core.r_squared(true, scored, [1.0] * len(rows)):.4f}, " if min(true) < max(true) else ""
+        lines.append(f"Score: {merit}root mean square error {error:.4g} ({len(rows)} rows).")
     unmatched = Counter(cell for cell in cells if not is_number(cell) and not is_gap(cell))
     if unmatched:
         lines.append(f"Not scored: {named(unmatched)} no number.")
@@ -88,16 +95,6 @@ def against_numbers(cells: Sequence[str], predicted: Sequence[float]) -> list[st
 def named(answers: Counter[str]) -> str:
     shown = listing((f"{cell!r} ({counted(count, 'row')})" for cell, count in answers.most_common()), MOST_UNMATCHED)
     return f"the answer {shown} is" if len(answers) == 1 else f"the answers {shown} are"
-
-
-def for_novelty(predicted: Sequence[int]) -> list[str]:
-    return [f"Novel (-1): {predicted.count(-1)} of {len(predicted)} rows."]
-
-
-def for_numbers(true: list[float], predicted: list[float]) -> list[str]:
-    error = math.dist(true, predicted) / math.sqrt(len(true))
-    r_squared = f"R^2 {core.r_squared(true, predicted, [1.0] * len(true)):.4f}, " if min(true) < max(true) else ""
-    return [f"Score: {r_squared}root mean square error {error:.4g} ({len(true)} rows)."]
 
 
 def for_classes(classes: Sequence[Any], true: Sequence[Any], predicted: Sequence[Any]) -> list[str]:

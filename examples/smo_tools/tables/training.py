@@ -55,7 +55,7 @@ def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
         results = run_all(data, chosen, dealer, folds, map)
     reports.describe(model, data, options, note)
     note(f"{heading}:")
-    reports.held_out(data, options, in_row_order(folds, results), note)
+    reports.held_out(model, data, options, in_row_order(folds, results), note)
     return model
 
 
