@@ -82,7 +82,8 @@ def test_many_rare_new_values_are_a_renaming_only_if_trainings_values_repeated()
         assert len(warned(model, [{"city": f"US {city}"} for city in cities])) == warnings_due
 
 
-def test_a_rare_category_or_a_column_that_was_mostly_gaps_is_no_alarm(model):
+def test_a_rare_value_or_a_column_that_was_mostly_gaps_is_no_alarm(model):
+    assert warned(model, [*customers(4), {**customers(1)[0], "charge": 5000}]) == []
     assert warned(model, [*customers(3), *({**record, "plan": "trial"} for record in customers(2))]) == []
     for every, count in (20, 1500), (5, 12):
         sparse = tables.fit([{"pool": None if k % every else "good", "kind": k % 3 > 0} for k in range(60)])

@@ -19,7 +19,7 @@ FAR_ALONE = 60  # A few rows may all be from the tail, so the limit is higher by
 FAR_SHARE = 0.15  # If a larger share of the rows is far out, that is no tail.
 SHRUNK = 10  # Values that are all so many times smaller than training's median are in another unit.
 NEW_SHARE = 0.1  # Training would hardly have missed values that fill so many rows.
-REPEATS = 3  # A new value that comes less often may be one that was too rare for training to see.
+REPEATS = 3  # Fewer rows than this, among ordinary ones, may hold a value that was too rare for training to see.
 NEARLY_ALL = 0.9  # If a larger share of its cells are gaps or new, a column has been lost.
 CHANCE = 1e-3  # What would happen less often than this by chance is worth a warning.
 
@@ -50,7 +50,7 @@ def is_nearly_all(count: int, values: list[Any]) -> bool:
 
 def other_unit(values: list[float], centre: float, spread: float, least: float | None) -> str | None:
     far = [value for value in values if abs(value - centre) > (FAR + FAR_ALONE / len(values)) * spread]
-    if len(far) <= FAR_SHARE * len(values):
+    if len(far) <= FAR_SHARE * len(values) or len(far) < min(REPEATS, len(values)):
         far = values if is_shrunk({abs(value) for value in values if value}, abs(centre), least) else []
     if not far:
         return None
