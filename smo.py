@@ -1846,44 +1846,44 @@ def _predict_family(family: "list[_Model]", training: _Training, rows: "list[_Ro
 # --- Searching ------------------------------------------------------------------------------------
 # Most of a whole grid is far from any good candidate, and its slowest fits are among the worst. So
 # tune scouts a coarse grid, and climbs from the best of it. Each parameter has a ladder of values,
-# and a place is a rung on each ladder, such as {"C": 3, "gamma": -2}.
+# and a node is a rung on each ladder, such as {"C": 3, "gamma": -2}.
 
 _RUNG_STEP = 4.0  # from one value of C or gamma to the next; finer steps seldom find a better model
 _C_RUNGS = range(-5, 11)  # A climb stops long before these ends, unless its gains are too small to matter.
 _LOWEST_GAMMA_RUNG = -10  # Here every kernel is as good as linear.
 _HIGHEST_DOT_RUNG = 1  # With a larger gamma, a polynomial only grows and a sigmoid only saturates.
-_FINALISTS = 4  # Scouting is rough, so this many of its best places get a proper score.
+_FINALISTS = 4  # Scouting is rough, so this many of its best nodes get a proper score.
 _USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
 
 
 def _search(validation: _Validation, ladders: "_Ladders") -> None:
-    """Scout the coarse grid. Then try the neighbours of the best place so far, until none of them is better."""
+    """Scout the coarse grid. Then try the neighbours of the best node so far, until none of them is better."""
 
-    def candidates(places: "list[_Record]") -> "list[_Record]":
-        return [{name: ladders[name][rung] for name, rung in place.items()} for place in places]
+    def candidates(nodes: "list[_Record]") -> "list[_Record]":
+        return [{name: ladders[name][rung] for name, rung in node.items()} for node in nodes]
 
     untried = _combinations({name: sorted(ladder) for name, ladder in ladders.items()})
-    coarse = [place for place in untried if _is_coarse(place)]
-    places = [place for _, place in sorted(zip(validation.scout(candidates(coarse)), coarse))[:_FINALISTS]]
+    coarse = [node for node in untried if _is_coarse(node)]
+    nodes = [node for _, node in sorted(zip(validation.scout(candidates(coarse)), coarse))[:_FINALISTS]]
     record = inf  # the first entry of the best rank so far, which is minus its merit
-    while places:
-        rank, best = min(zip(validation.run(candidates(places)), places))
+    while nodes:
+        rank, best = min(zip(validation.run(candidates(nodes)), nodes))
         if rank[0] >= record:
             break
         record = rank[0]
-        untried = [place for place in untried if place not in places]
-        places = [place for place in untried if _are_neighbours(place, best)]
+        untried = [node for node in untried if node not in nodes]
+        nodes = [node for node in untried if _are_neighbours(node, best)]
     own = {name: getattr(validation.settings, name) for name in sorted(ladders)}
     if own not in [candidate for candidate, _ in validation.results]:
         validation.run([own])
 
 
-def _is_coarse(place: "_Record") -> bool:
-    """Say whether a place is on the coarse grid.
+def _is_coarse(node: "_Record") -> bool:
+    """Say whether a node is on the coarse grid.
 
     A climb from the model's own settings would fail on unscaled data, where all their neighbours score alike.
     """
-    others = dict(place)
+    others = dict(node)
     C = others.pop("C", 1)
     gamma = others.pop("gamma", None)
     if any(others.values()):  # Any other parameter starts on rung 0.
@@ -1894,9 +1894,9 @@ def _is_coarse(place: "_Record") -> bool:
     return C in (1, 3, 5, 7) and gamma >= -4 and gamma % 2 == 0 and not slow
 
 
-def _are_neighbours(place: "_Record", other: "_Record") -> bool:
-    """Say whether two places are one rung apart, or one up and one down. Good models lie along such a diagonal."""
-    moves = sorted([place[name] - other[name] for name in place if place[name] != other[name]])
+def _are_neighbours(node: "_Record", other: "_Record") -> bool:
+    """Say whether two nodes are one rung apart, or one up and one down. Good models lie along such a diagonal."""
+    moves = sorted([node[name] - other[name] for name in node if node[name] != other[name]])
     return moves in ([-1], [1], [-1, 1])
 
 
@@ -3079,9 +3079,9 @@ class _Solver:
         self.update(changes)
         # Multipliers that need many steps pull on each other, and settle only if they are moved together.
         # So some of the free ones stay for the next round: the more steps this round or a hard problem took, the more.
-        staying = max(_NEWCOMERS, steps)
+        staying = steps
         if effort.steps > _EASY_STEPS * len(whole.beta):
-            staying = max(staying, effort.steps // _STEPS_TO_STAY)
+            staying = max(steps, effort.steps // _STEPS_TO_STAY)
         self.working.keep(part.free()[:staying])
         return part
 

@@ -14,7 +14,6 @@ Chang and Lin, "Training nu-Support Vector Classifiers: Theory and Algorithms", 
 
 from __future__ import annotations
 
-import os
 from bisect import bisect
 from collections.abc import Callable
 from itertools import accumulate
@@ -43,11 +42,13 @@ class NuSVC(smo.SVC):
         nu  for each pair of classes, at most this share of the rows, by weight, lies inside the margin
             or on its wrong side, and about as much or more supports it
 
-    Its file is that of an ordinary SVC.
+    Its file is that of an ordinary SVC, which is what load and loads return.
     """
 
     _PARAMETERS = [name for name in smo.SVC._PARAMETERS if name != "C"] + ["nu"]
     C = 1.0  # for the file, which has one C where each pair of classes has found its own
+    load = smo.SVC.load  # type: ignore[assignment]
+    loads = smo.SVC.loads  # type: ignore[assignment]
 
     def __init__(self, *, nu: float = 0.5, **parameters: Any) -> None:
         super().__init__()
@@ -104,16 +105,6 @@ class NuSVC(smo.SVC):
     def _cures(self) -> list[str]:
         return [*super()._cures(), "a larger nu"]
 
-    @classmethod
-    def load(cls, path: str | bytes | os.PathLike[str], kernel: Callable[[Any, Any], float] | None = None) -> Any:
-        """Return the smo.SVC that the file holds. It gives the same answers, but knows nothing of nu."""
-        return smo.SVC.load(path, kernel)
-
-    @classmethod
-    def loads(cls, text: str | bytes, kernel: Callable[[Any, Any], float] | None = None) -> Any:
-        """Return the smo.SVC that the text holds."""
-        return smo.SVC.loads(text, kernel)
-
 
 class NuSVR(smo.SVR):
     """A regression with the parameters of smo.SVR, but with nu in place of epsilon.
@@ -121,11 +112,13 @@ class NuSVR(smo.SVR):
         nu  at most this share of the rows, by weight, is missed by more than epsilon_, and about as
             much or more supports the fit
 
-    Its file is that of an ordinary SVR, with the epsilon that was found.
+    Its file is that of an ordinary SVR, with the epsilon that was found. That is what load and loads return.
     """
 
     _PARAMETERS = [name for name in smo.SVR._PARAMETERS if name != "epsilon"] + ["nu"]
     epsilon = 0.0  # until a fit finds it
+    load = smo.SVR.load  # type: ignore[assignment]
+    loads = smo.SVR.loads  # type: ignore[assignment]
 
     def __init__(self, *, nu: float = 0.5, **parameters: Any) -> None:
         super().__init__(epsilon=NuSVR.epsilon)
@@ -166,16 +159,6 @@ class NuSVR(smo.SVR):
         """The epsilon that nu came to. With scale=True it is in standard deviations of y."""
         settings: Any = self._learned().settings
         return float(settings.epsilon)
-
-    @classmethod
-    def load(cls, path: str | bytes | os.PathLike[str], kernel: Callable[[Any, Any], float] | None = None) -> Any:
-        """Return the smo.SVR that the file holds. It gives the same answers, but knows nothing of nu."""
-        return smo.SVR.load(path, kernel)
-
-    @classmethod
-    def loads(cls, text: str | bytes, kernel: Callable[[Any, Any], float] | None = None) -> Any:
-        """Return the smo.SVR that the text holds."""
-        return smo.SVR.loads(text, kernel)
 
 
 def nu_ladder(most: float) -> dict[int, float]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any, Callable, NoReturn
 
-from ..readers.delimited import SEPARATORS
+from ..readers.cells import SEPARATORS
 from ..tables.options import TASKS
 from ..tables.scores import MEASURES
 

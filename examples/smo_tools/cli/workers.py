@@ -30,14 +30,12 @@ class Workers:
     def __init__(self, jobs: int) -> None:
         self.jobs = min(jobs, MOST_JOBS)
         self.pool: Any = None
-        self.others: set[Any] = set()  # the processes that the program had started before
 
     def __enter__(self) -> Workers:
         return self
 
     def map(self, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         if self.jobs > 1 and not self.pool:
-            self.others = children()
             self.pool = new_pool(self.jobs)
         if not self.pool:
             yield from map(work, items)
@@ -54,15 +52,9 @@ class Workers:
         if self.pool:
             # Early releases of Python 3.11 would wait for ever to send the jobs that no process is left to take.
             self.pool._call_queue.cancel_join_thread()
-            for process in children() - self.others:
+            for process in list(self.pool._processes.values()):  # The pool has no public way before Python 3.14.
                 process.terminate()
             self.pool.shutdown()
-
-
-def children() -> set[Any]:
-    from multiprocessing import active_children
-
-    return set(active_children())
 
 
 def new_pool(jobs: int) -> Any:

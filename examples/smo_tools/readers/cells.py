@@ -13,6 +13,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Any, Generic, Tuple, TypeVar
 
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}  # A tie goes to the earlier.
 GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 TRUTHS = {"false": 0.0, "true": 1.0}  # A frame may give either spelling of one column.

@@ -12,10 +12,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from .amounts import NUMBERS_FOR_A_UNIT, amount, is_number_like
-from .cells import FEW, is_gap, is_number, tidy
+from .cells import FEW, SEPARATORS, is_gap, is_number, tidy
 from .questions import Option, Question, Questions, counted, listing
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}  # A tie goes to the earlier.
 NO_SEPARATOR = "\x1f"  # The csv module needs some character, and no text has this one.
 SAMPLE = 200  # So many lines are plenty to tell the separator by.
 TITLE_LINES = 3  # Spaces between words may fit so many more lines by chance, as in titles above a file of commas.
