@@ -12,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from smo_tools.cli.workers import Workers, usual_jobs
+from smo_tools.cli.workers import usual_jobs, workers
 
 from checks.support import EXAMPLES, ROOT, needs
 
@@ -35,8 +35,8 @@ def test_an_error_in_another_process_is_reported_as_any_other(run):
 
 
 def test_the_other_processes_leave_ctrl_c_to_the_first():
-    with Workers(2) as workers:
-        assert list(workers.map(signal.getsignal, [signal.SIGINT] * 2)) == [signal.SIG_IGN] * 2
+    with workers(2) as spread:
+        assert list(spread(signal.getsignal, [signal.SIGINT] * 2)) == [signal.SIG_IGN] * 2
 
 
 def process_number(_):
@@ -44,8 +44,8 @@ def process_number(_):
 
 
 def test_the_same_processes_serve_every_round_of_a_search():
-    with Workers(2) as workers:
-        numbers = {number for _ in range(3) for number in workers.map(process_number, range(4))}
+    with workers(2) as spread:
+        numbers = {number for _ in range(3) for number in spread(process_number, range(4))}
     assert len(numbers) <= 2 and os.getpid() not in numbers
 
 
@@ -83,9 +83,14 @@ def touch_after(job):
 
 
 def test_an_error_in_one_process_ends_the_work_of_the_others(tmp_path):
-    with pytest.raises(FileNotFoundError), Workers(2) as workers:
-        list(workers.map(touch_after, [(0, tmp_path / "absent/first"), (30, tmp_path / "second")]))
+    with pytest.raises(FileNotFoundError), workers(2) as spread:
+        list(spread(touch_after, [(0, tmp_path / "absent/first"), (30, tmp_path / "second")]))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_worker_that_is_killed_gives_a_message():
+    with pytest.raises(ValueError, match="a process was killed"), workers(2) as spread:
+        list(spread(os._exit, [1]))
 
 
 @pytest.fixture

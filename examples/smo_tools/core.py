@@ -42,8 +42,8 @@ write_file = smo._write_file
 Model = Union[smo.SVC, smo.SVR, smo.OneClassSVM]
 M = TypeVar("M", bound=Model)
 
-PARTS = ["settings", "schema", "scaling", "kernel", "classes", "vectors", "machines"]  # a Fitted is made from these
-SUMMARY = ["support", "steps", "gap", "converged", "cv_results"]  # and then told these
+PARTS = ["settings", "schema", "scaling", "kernel", "classes", "vectors", "machines"]  # A Fitted is made of these.
+SUMMARY = ["support", "steps", "gap", "converged", "cv_results"]  # These say how its fit went.
 
 
 def fitted_of(model: Model, job: str, *, any_kernel: bool = True) -> Fitted:
@@ -80,14 +80,9 @@ def with_parameters(model: M, **parameters: Any) -> M:
     return twin
 
 
-def fit(model: M, X: Sequence[Any], y: Sequence[Any] | None, groups: Sequence[Hashable] | None) -> M:
-    """Return a fitted copy of a model. Each group stays together when rows are held out to calibrate probabilities."""
-    return trained(model, model._settings()._read(X, y, None, groups))
-
-
-def read(model: Model, X: Iterable[Any], groups: Iterable[Hashable] | None) -> Examples:
-    """Check a detector's parameters and rows, as its fit would."""
-    return model._settings()._read(X, None, None, groups)
+def read(model: Model, X: Iterable[Any], y: Iterable[Any] | None, groups: Iterable[Hashable] | None) -> Examples:
+    """Check a model's parameters and rows, as its fit would."""
+    return model._settings()._read(X, y, None, groups)
 
 
 def trained(model: M, examples: Examples) -> M:
@@ -97,7 +92,7 @@ def trained(model: M, examples: Examples) -> M:
 
 def find_copies(rows: Sequence[Any]) -> list[int]:
     """Return a group for each row: the position of the first row that it is a copy of."""
-    return smo._find_copies(read(smo.OneClassSVM(), rows, None))
+    return smo._find_copies(read(smo.OneClassSVM(), rows, None, None))
 
 
 def deal(groups: Sequence[Hashable], labels: Sequence[Any] | None, count: int) -> list[int]:

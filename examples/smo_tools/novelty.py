@@ -30,7 +30,7 @@ def calibrated(model: Detector, X: Iterable[Any], *, groups: Iterable[Hashable] 
     """
     if not isinstance(model, smo.OneClassSVM):
         raise TypeError(f"cannot calibrate a {type(model).__name__}; pass a OneClassSVM from smo")
-    examples = core.read(model, X, groups)
+    examples = core.read(model, X, None, groups)
     if len(set(examples.groups)) == 1:
         examples.groups = []
     detector = core.trained(model, examples)

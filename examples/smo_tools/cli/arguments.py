@@ -41,11 +41,9 @@ def parser(description: str | None) -> Parser:
 
     train = command("train", "fit a model to a data file, and save it", data=DATA, model=NEW_MODEL)
     train.usage = "%(prog)s DATA MODEL [options]"  # In full, it would fill the first screen.
-    add_usual(train.add_argument_group("what most people need").add_argument)
-    add_holding_out(train.add_argument_group("more on held-out scores").add_argument)
-    add_column_kinds(train.add_argument_group("what a column is, where the guess is wrong").add_argument)
+    add_training(train)
     add_reading(train, "skip rows that lack a number, instead of filling it in")
-    add_parameters(train.add_argument_group("the model's parameters").add_argument)
+    add_parameters(train)
 
     predict = command("predict", "print one result for each row, and the score", model=MODEL, data=DATA)
     add = predict.add_argument
@@ -65,7 +63,8 @@ def parser(description: str | None) -> Parser:
     return main
 
 
-def add_usual(add: Add) -> None:
+def add_training(sub: Parser) -> None:
+    add = sub.add_argument_group("what most people need").add_argument
     add("--target", action=Once, metavar="COLUMN", help="what to predict, by name or number (default: the last)")
     add("--task", choices=TASKS, help="default: classify, or regress if the answers are plainly amounts")
     add_columns(add, "ignore", "columns to leave out, by name or number from 1, such as Name,3")
@@ -75,14 +74,12 @@ def add_usual(add: Add) -> None:
     add("--tune-by", choices=MEASURES, help="classify: tune by this. For a rare class, f1 chooses class weights too")
     add("--probability", action="store_true", default=None, help="classify: calibrate probabilities")
 
-
-def add_holding_out(add: Add) -> None:
+    add = sub.add_argument_group("more on held-out scores").add_argument
     add("--importance", action="store_true", help="list the columns by how much the held-out score needs them")
     add_either(add, "shuffle", "deal the folds at random, as for a sorted file", "hold out stretches of the file")
     add("--jobs", type=jobs, metavar="N", help="processes for folds and tuning (default: one a core, up to 4)")
 
-
-def add_column_kinds(add: Add) -> None:
+    add = sub.add_argument_group("what a column is, where the guess is wrong").add_argument
     add_columns(add, "keep", "columns to learn as they are, though they look like ids or have far values")
     add_columns(add, "text", "columns to read as categories, even if numbers")
     add_columns(add, "words", "columns to read as free text")
@@ -108,7 +105,8 @@ def add_reading(sub: Parser, drop_missing: str) -> None:
         add(f"--{name}-line", type=lines, action="extend", default=[], metavar="LINES", help=meaning)
 
 
-def add_parameters(add: Add) -> None:
+def add_parameters(sub: Parser) -> None:
+    add = sub.add_argument_group("the model's parameters").add_argument
     add("--kernel", choices=["linear", "poly", "rbf", "sigmoid"], help="default: rbf, but linear to classify free text")
     add("--C", "-C", type=float, help="the price of an error; more fits the rows more closely (default: 1)")
     add("--gamma", type=gamma, help="how narrow the kernel is: a number, scale (the default) or auto")

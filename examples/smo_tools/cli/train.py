@@ -18,7 +18,6 @@ from ..tables.options import LISTS, Options
 from ..tables.survey import Survey, skipped
 from . import data, files
 from .terminal import note
-from .workers import Workers, usual_jobs
 
 NO_OPTIONS = {"command", "data", "model", "jobs", *data.READING}  # The other arguments are Options.
 
@@ -27,8 +26,13 @@ def run_train(args: Namespace) -> None:
     files.check_destination(args.model, files.MODEL_MARK, "an smo model", args.data)
     dataset, options = read(args)
     options.parameters["verbose"] = sys.stderr.isatty()
-    with Workers(args.jobs or usual_jobs()) as workers:
-        model = training.train(dataset, options, note, workers.map)
+    if options.holds_out:
+        from .workers import usual_jobs, workers  # This is here so that a plain fit starts sooner.
+
+        with workers(args.jobs or usual_jobs()) as spread:
+            model = training.train(dataset, options, note, spread)
+    else:
+        model = training.train(dataset, options, note)
     if args.encoding != "utf-8":
         model.metadata[data.ENCODING] = args.encoding
     model.save(args.model)

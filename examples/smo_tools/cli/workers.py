@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import concurrent.futures
+import multiprocessing
 import os
+import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 MOST_JOBS = 61  # Windows can wait for no more processes.
@@ -21,64 +26,33 @@ def usual_jobs() -> int:
     return min(cores or 1, USUAL_JOBS)
 
 
-class Workers:
-    """Processes that start when `map` first needs them, and all end at once when the `with` block does.
-
-    The imports are inside the functions, so that a plain fit starts sooner.
-    """
-
-    def __init__(self, jobs: int) -> None:
-        self.jobs = min(jobs, MOST_JOBS)
-        self.pool: Any = None
-
-    def __enter__(self) -> Workers:
-        return self
-
-    def map(self, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        if self.jobs > 1 and not self.pool:
-            self.pool = new_pool(self.jobs)
-        if not self.pool:
-            yield from map(work, items)
-            return
-        from concurrent.futures import BrokenExecutor
-
-        try:
-            for future in [self.pool.submit(work, item) for item in items]:
-                yield future.result()
-        except BrokenExecutor:
-            raise ValueError("a process was killed, perhaps for want of memory; lower --jobs or --cache-size") from None
-
-    def __exit__(self, *_: object) -> None:
-        if self.pool:
-            # Early releases of Python 3.11 would wait for ever to send the jobs that no process is left to take.
-            self.pool._call_queue.cancel_join_thread()
-            for process in list(self.pool._processes.values()):  # The pool has no public way before Python 3.14.
-                process.terminate()
-            self.pool.shutdown()
-
-
-def new_pool(jobs: int) -> Any:
-    """Return a pool of processes, or None on a system without semaphores, such as AWS Lambda or Android."""
+@contextmanager
+def workers(jobs: int) -> Iterator[Callable[..., Iterable[Any]]]:
+    """Give a map that runs on so many processes. They all end at once when the `with` block does."""
+    pool: Any = None
+    if jobs > 1:
+        with suppress(ImportError, NotImplementedError, OSError):  # AWS Lambda and Android have no semaphores.
+            pool = concurrent.futures.ProcessPoolExecutor(min(jobs, MOST_JOBS), initializer=start_worker)
+    if not pool:
+        yield map
+        return
     try:
-        from concurrent.futures import ProcessPoolExecutor
-
-        return ProcessPoolExecutor(jobs, initializer=start_worker)
-    except (ImportError, NotImplementedError, OSError):
-        return None
+        yield lambda work, items: (future.result() for future in [pool.submit(work, item) for item in items])
+    except concurrent.futures.BrokenExecutor:
+        raise ValueError("a process was killed, perhaps for want of memory; lower --jobs or --cache-size") from None
+    finally:  # The pool's public shutdown would finish its jobs first, and early releases of 3.11 can hang there.
+        pool._call_queue.cancel_join_thread()
+        for process in list(pool._processes.values()):
+            process.terminate()
+        pool.shutdown()
 
 
 def start_worker() -> None:
-    import signal
-    import threading
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and only the first should answer.
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
-def end_with_parent() -> None:
+def end_with(parent: multiprocessing.Process) -> None:
     """A parent that SIGTERM or SIGKILL has ended cannot stop its workers, so each one watches for that."""
-    from multiprocessing import parent_process
-
-    parent: Any = parent_process()
     parent.join()
     os._exit(1)

@@ -71,6 +71,10 @@ class Options:
         return self.tune or self.tune_by is not None
 
     @property
+    def holds_out(self) -> bool:
+        return bool(self.folds or self.tunes or self.importance)
+
+    @property
     def chooses_weights(self) -> bool:
         """Whether tuning chooses the class weights too, as it does for a measure that counts every class alike."""
         return self.tune_by not in (None, "accuracy") and "class_weight" not in self.parameters

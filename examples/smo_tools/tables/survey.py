@@ -39,7 +39,7 @@ class Survey:
         self.answers = self.read_answers()
         self.sorted_by_class = is_sorted_by_class(self.answers)
         self.read_features()
-        if (options.folds or options.tunes or options.importance) and not options.shuffle and self.group is None:
+        if options.holds_out and not options.shuffle and self.group is None:
             self.ask_about_subjects()
         if self.questions:
             raise Questions(*self.questions)

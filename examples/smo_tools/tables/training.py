@@ -32,9 +32,8 @@ def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
     check(data, options)
     for text in data.notes:
         note(text)
-    holds_out = options.folds or options.tunes or options.importance
-    dealer = Dealer(data, options.shuffle) if holds_out or data.task == "novelty" else None
-    if not (dealer and holds_out):
+    dealer = Dealer(data, options.shuffle) if options.holds_out or data.task == "novelty" else None
+    if not (dealer and options.holds_out):
         model: Model = run(data, options, dealer, [])
         reports.describe(model, data, options, note)
         return model
@@ -155,7 +154,7 @@ def fit_or_tune(
     if isinstance(model, smo.OneClassSVM):
         return novelty.calibrated(model, X, groups=groups)
     if not (options.tunes and groups):
-        return core.fit(model, X, y, groups)
+        return core.trained(model, core.read(model, X, y, groups))  # The groups stay whole for --probability.
     score = scores.MEASURES[options.tune_by] if options.tune_by else None
     tune = partial(smo.tune, X=X, y=y, folds=len(set(groups)), groups=groups, score=score, map=map)
     if options.chooses_weights:
