@@ -1297,7 +1297,7 @@ def _winner(classes: "list[_Label]", machines: "list[_Machine]", values: "_Float
 # A model is too sure of the rows that trained it. So probabilities and tune both deal the rows into
 # folds, and score each fold by a model that was trained on the others.
 
-_COMMON_SHARE = 1 / 8  # Oversampling seldom makes one row so large a share of all the rows.
+_COMMON_SHARE = 1 / 8  # A row that fills this share of the data repeats by nature. Oversampling seldom goes so far.
 
 
 def _deal(examples: "_Examples", settings: _Model, count: int) -> "list[int]":
@@ -1326,7 +1326,7 @@ def _deal(examples: "_Examples", settings: _Model, count: int) -> "list[int]":
 
 
 def _find_copies(examples: "_Examples") -> "list[int]":
-    """Return a group for each row, which it shares with its copies. Left in training, they would vouch for it."""
+    """Return a group for each row, shared with its copies, so that no row is tested on a model of its copy."""
     rows = examples.rows
     keys: Iterable[Hashable] = rows
     if examples.schema.form == "dict":
@@ -1356,7 +1356,7 @@ def _copies_among(repeats: "list[list[int]]", rows: "list[Any]", width: int) -> 
         yield from suspects
         return
     for same, expected in zip(suspects, _expected_repeats(rows, [rows[same[0]] for same in suspects], width)):
-        # Many copies make their own values common. With two columns, that alone can explain this share of them.
+        # Copies make their own values common, so among varied rows allow `expected` to reach a share of their number.
         if expected < 1 or (varied and expected < _COMMON_SHARE * len(same)):
             yield same
 
@@ -1395,23 +1395,23 @@ def _entries(row: "Any") -> "tuple[tuple[int, Any], ...]":
 
 _CALIBRATION_FOLDS = 3  # LIBSVM's five take half as long again, and calibrate no better.
 _ROUGH_TOL = 0.2  # A sigmoid needs the held-out scores only to this share of their spread.
-_SLOPE_SPREAD = 1.5  # A pair's A may stray from the shared slope by about this many times that slope.
-_OFFSET_ROWS = 16  # With so many rows, its B may stray by about 1 from our guess. With fewer, less.
-_FIXED = 1e12  # the stiffness of a prior that lets nothing move
-_MOST_TRIALS = 200  # A fit of A and B takes about ten; this only bounds the loop.
-_LEAST_PROMISE = 1e-6  # After a step that promises less for each row, the next would change nothing that shows.
-_USUAL_SLOPE = 3.0  # A typical row then has a chance of 95%. Starting there saves half the trials.
-_LEAST_SLOPE = 1e-3  # Where held-out scores tell nothing, the machine's own still settle a tie.
-_MOST_POOLED = 5000  # So many scores settle the shared slope, which is only a guide.
-_MOST_SCORE = 2.0  # A machine does not care how far beyond the margin a row lies, so here a score ends at this.
-_MOST_UNITS = 3.0  # A held-out score ends at this many units, so that one wrong far row cannot flatten the sigmoid.
-_LEAST_CHANCE = 1e-7  # No duel is taken as surer than this, as in LIBSVM.
+_SLOPE_SPREAD = 1.5  # The prior on a pair's A has a standard deviation of this many times the slope that all share.
+_OFFSET_ROWS = 16  # The prior on a pair's B has a variance of its rows divided by this, so few rows move B little.
+_FIXED = 1e12  # A prior with this stiffness (1 / variance) holds its parameter still.
+_MOST_TRIALS = 200  # Fitting A and B takes about ten Newton steps; this only bounds the loop.
+_LEAST_PROMISE = 1e-6  # Newton's method stops once a step would lower the loss by less than this for each row.
+_USUAL_SLOPE = 3.0  # This A gives a typical row a chance of 95%. Starting from it saves half the steps.
+_LEAST_SLOPE = 1e-3  # A stays above 0 even if held-out scores tell nothing, so that scores still settle a tie.
+_MOST_POOLED = 5000  # This many scores are plenty for the shared slope, which is only the mean of a prior.
+_MOST_SCORE = 2.0  # Training scores are clipped to this, as a machine ignores how far beyond the margin a row lies.
+_MOST_UNITS = 3.0  # Held-out scores are clipped to this many units, or one wrong far row would flatten the sigmoid.
+_LEAST_CHANCE = 1e-7  # A pair's chance stays this far from 0 and 1, as in LIBSVM.
 
 
 class _Evidence:
-    """What the classifier that a solver has just solved makes of rows that it has not seen.
+    """The held-out scores of the pair of classes that a solver has just solved, in the units of _yardstick.
 
-    To leave a row out, close its box: the error cache goes on tracking its score. If a class has
+    To hold a row out, set its C to 0: the error cache goes on tracking its score. If a class has
     all its rows in one fold, the pair cannot be trained without them, and there are no scores.
     """
 
@@ -1481,8 +1481,8 @@ def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
     """Yield the A and B of each pair of classes.
 
     Platt fits a pair's sigmoid not to 0 and 1, but to (n + 1) / (n + 2) for a class of n rows. With ten
-    rows a class, no duel is then surer than 11 to 1, and a class with a hundred rivals ends with a small
-    probability even where it wins every duel. So our pairs share their evidence: n counts the rows
+    rows a class, no pair's odds then pass 11 to 1, and a class with a hundred rivals ends with a small
+    probability even where it beats them all. So our pairs share their evidence: n counts the rows
     of them all, and each pair's A is held near the one slope that suits them all.
     """
     count = sum([len(pair.scores) for pair in evidence])
@@ -1498,9 +1498,10 @@ def _calibrate(evidence: "list[_Evidence]") -> "Iterator[_Floats]":
         if pair.scores:
             targets = [target[label] for label in pair.y]
             samples = list(zip(pair.scores, targets, pair.weights))
-            lean = log(later / earlier) / 2  # The classes' full odds would bury a small one that stands well apart.
+            # B's prior is half the classes' log odds. The full odds would hide a small class that stands well apart.
+            lean = log(later / earlier) / 2
             A, B = _fit_sigmoid(samples, [slope, lean], [slope_stiffness, _OFFSET_ROWS / len(samples)])
-        elif count:  # It borrows the others' slope, as far as their rows can prove one.
+        elif count:  # This pair has no scores, so it takes the shared slope, capped where few rows support it.
             A = min(slope, log(count + 1))
             B = log(later / earlier)
         else:  # With no evidence at all, give each class's mean score Platt's target: odds of its rows + 1 to 1.
@@ -1683,7 +1684,7 @@ def _combinations(choices: "Mapping[str, Iterable[Any]]") -> "list[_Record]":
 
 
 class _Validation:
-    """Scores candidates on one set of folds, a round of them at a time, and keeps the results."""
+    """Scores candidates by cross-validation, several at a time and always on the same folds, and keeps the results."""
 
     def __init__(
         self,
@@ -1719,14 +1720,14 @@ class _Validation:
         return self.judge(candidates, _deal(self.examples, self.settings, 2))[1]
 
     def judge(self, candidates: "list[_Record]", folds: "list[int]") -> "tuple[list[float | None], list[_Rank]]":
-        """Return the candidates' merits and ranks. The last tie is settled by which was tried first."""
+        """Return the candidates' merits and ranks. Of two that tie in all else, the one tried first wins."""
         variants = [_variant(self.settings, candidate, self.examples) for candidate in candidates]
         merits = [self.merit(outcome) for outcome in self.predictions(variants, folds)]
         ranks = [_rank(merit, variant, self.gammas) for merit, variant in zip(merits, variants)]
         return merits, [rank + (k,) for k, rank in enumerate(ranks, len(self.ranks))]
 
     def predictions(self, variants: "list[_Model]", folds: "list[int]") -> "list[_Predictions]":
-        """Return each variant's held-out predictions, or the error that stopped it. A job is a family and a fold."""
+        """Return each variant's held-out predictions, or its error. A job is one of the _families on one fold."""
         plan = [(family, held_out) for family in _families(variants) for held_out in _positions(folds).values()]
         jobs = [([variants[k] for k in family], self.examples, held_out) for family, held_out in plan]
         outcomes: list[_Predictions] = [[None] * len(folds) for _ in variants]
@@ -1848,12 +1849,12 @@ def _predict_family(family: "list[_Model]", training: _Training, rows: "list[_Ro
 # tune scouts a coarse grid, and climbs from the best of it. Each parameter has a ladder of values,
 # and a node is a rung on each ladder, such as {"C": 3, "gamma": -2}.
 
-_RUNG_STEP = 4.0  # from one value of C or gamma to the next; finer steps seldom find a better model
+_RUNG_STEP = 4.0  # Each rung multiplies C or gamma by this. Finer steps seldom find a better model.
 _C_RUNGS = range(-5, 11)  # A climb stops long before these ends, unless its gains are too small to matter.
 _LOWEST_GAMMA_RUNG = -10  # Here every kernel is as good as linear.
 _HIGHEST_DOT_RUNG = 1  # With a larger gamma, a polynomial only grows and a sigmoid only saturates.
-_FINALISTS = 4  # Scouting is rough, so this many of its best nodes get a proper score.
-_USUAL_EPSILON = 0.1  # SVR's default, which knows nothing of y's units
+_FINALISTS = 4  # Scouting uses only two folds, so this many of its best nodes are scored again on all the folds.
+_USUAL_EPSILON = 0.1  # This is SVR's default. If y is not scaled, tune multiplies it by y's standard deviation.
 
 
 def _search(validation: _Validation, ladders: "_Ladders") -> None:
@@ -1888,7 +1889,7 @@ def _is_coarse(node: "_Record") -> bool:
     gamma = others.pop("gamma", None)
     if any(others.values()):  # Any other parameter starts on rung 0.
         return False
-    if gamma is None:  # Each value of C goes on from the last, so all the likely ones cost little more than one.
+    if gamma is None:  # Each C starts from the last one's solution, so all the likely ones cost little more than one.
         return C in range(-3, 6)
     slow = C > 1 and C + gamma > 5  # With both so high, a fit is slow and seldom good. Only a climb goes there.
     return C in (1, 3, 5, 7) and gamma >= -4 and gamma % 2 == 0 and not slow
@@ -1903,7 +1904,7 @@ def _are_neighbours(node: "_Record", other: "_Record") -> bool:
 def _usual_ladders(settings: _Model, examples: "_Examples") -> "_Ladders":
     """Return ladders for C and gamma, with rung 0 at the value that suits the data's units.
 
-    A ladder of one rung stands for a default that would not suit the data.
+    Where the default epsilon or coef0 would not suit the data, a ladder of one rung holds a better value.
     """
     own = settings.get_params()
     scaling, gammas = _learn_scaling(examples, settings.scale, True)
@@ -2451,8 +2452,8 @@ def _schema_of_dicts(rows: "list[Any]") -> _Schema:
 
 # --- Scaling --------------------------------------------------------------------------------------
 
-_SAMPLE = 32  # rows are enough for an estimate that only speed or spare digits depend on
-_NO_WEIGHT = 1e-6  # A row with less than this share of the mean weight all but leaves a fit as it is.
+_SAMPLE = 32  # This many rows are enough for a rough estimate, such as how sparse the points are.
+_NO_WEIGHT = 1e-6  # A row with less than this share of the mean weight hardly changes a fit, so scaling ignores it.
 _OFFSET_SHARE = 1 / 8  # A column has an offset if most of its values are within this share of their median.
 
 
@@ -2560,7 +2561,7 @@ def _column_moments(examples: _Examples, weights: "_Floats") -> "Iterator[tuple[
     total = sum(weights)
     for values, own in zip(_columns(rows, width), column_weights):
         share = sum(own) / total
-        if _MOST_FILLING * len(values) < len(rows):  # However heavy so few rows are, their name must not be centred.
+        if _MOST_FILLING * len(values) < len(rows):  # A name this rare is never centred, however heavy its rows are.
             share = len(values) / len(rows)
         yield list(filter(None, values)), share, _moments(values, total - sum(own), own)
 
@@ -2590,8 +2591,8 @@ def _standardising(values: "Sequence[float]", is_rare: bool, mean: float, spread
 def _offset(filled: "_Floats", count: int) -> float:
     """Return a column's median if most values are near it, and otherwise 0. `filled` are those that are not 0.
 
-    Taking it off changes no machine that may be centred. It saves the digits of a timestamp, and
-    makes a column of mostly 1 sparse.
+    It is subtracted only where a shift leaves the model's scores the same. That keeps a timestamp's
+    last digits from being rounded away, and makes a column of mostly 1 sparse.
     """
     if 2 * len(filled) <= count:
         return 0.0

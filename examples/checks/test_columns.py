@@ -14,7 +14,7 @@ import pytest
 from pytest import approx
 from smo_tools import cli, tables
 from smo_tools.cli import terminal
-from smo_tools.readers.dates import moment
+from smo_tools.readers.dates import parse_date
 from smo_tools.readers.questions import Questions
 from smo_tools.readers.words import words
 
@@ -187,7 +187,7 @@ def test_postcodes_are_categories(train):
 
 @pytest.mark.parametrize("cell", ["2024-02-30", "13/13/2024", "25:00", "3:2", "735-739", "19-Dec", "1 Foo 2024", ""])
 def test_what_the_calendar_lacks_is_no_moment(cell):
-    assert moment(cell) is None
+    assert parse_date(cell) is None
 
 
 @pytest.mark.parametrize(

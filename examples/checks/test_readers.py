@@ -205,7 +205,7 @@ def test_a_long_line_takes_linear_time(run, tmp_path):
     for pattern in PATTERNS:
         pattern.fullmatch(line)
     amounts.amount(line)
-    dates.moment(line)
+    dates.parse_date(line)
     words.words(line)
     try:
         data.read(Namespace(data=str(tmp_path / "data")))

@@ -14,7 +14,7 @@ from smo_tools import cli, tables
 from smo_tools.readers import delimited
 from smo_tools.readers.amounts import amount
 from smo_tools.readers.cells import tidy
-from smo_tools.readers.dates import moment
+from smo_tools.readers.dates import parse_date
 from smo_tools.readers.questions import Questions
 from smo_tools.readers.sheet import Sheet
 from smo_tools.tables import formats
@@ -150,7 +150,7 @@ def test_whatever_is_read_as_an_amount_has_the_cells_own_digits_and_sign():
     read = 0
     for _ in range(10_000):
         cell = tidy("".join(r.choices(PIECES, k=r.randint(1, 6))))
-        moment(cell)  # It must not raise.
+        parse_date(cell)  # It must not raise.
         found = amount(cell)
         if not found or re.search(r"\d\W*[eE]\W*\d|[^\W\d]\W*[23]\W*$", cell):  # An exponent or m2 has other digits.
             continue

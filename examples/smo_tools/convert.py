@@ -25,7 +25,7 @@ Fields = Dict[str, Any]  # of a model's JSON
 
 SKLEARN_TYPES = ["SVC", "NuSVC", "LinearSVC", "SVR", "NuSVR", "LinearSVR", "OneClassSVM"]
 SCALERS = ["StandardScaler", "MinMaxScaler"]
-KERNELS = {"linear": "linear", "polynomial": "poly", "rbf": "rbf", "sigmoid": "sigmoid"}  # LIBSVM's names, and ours
+OUR_KERNELS = {"linear": "linear", "polynomial": "poly", "rbf": "rbf", "sigmoid": "sigmoid"}  # by LIBSVM's names
 UNSHARED = {"verbose", "probability", "random_state"}  # Both libraries have these, but they are not carried over.
 
 
@@ -148,7 +148,7 @@ def dense(matrix: Any) -> Any:
 
 
 def from_support_vectors(svm: Any, kind: str, labels: list[Any]) -> Fields:
-    if svm.kernel not in KERNELS.values():
+    if svm.kernel not in OUR_KERNELS.values():
         raise ValueError(f"cannot convert a {class_name(svm)} with the kernel {svm.kernel!r}")
     coefficients = dense(svm.dual_coef_)
     if labels and len(labels) != len(coefficients) + 1:
@@ -179,8 +179,8 @@ def shared_parameters(svm: Any, kind: str, coefficients: Any) -> Fields:
 def from_weights(svm: Any, labels: list[Any]) -> Fields:
     """Make each of LIBLINEAR's weight vectors a support vector.
 
-    With many classes it has one for each, and the highest score wins. Let a pair's machine score the
-    difference of its two. Then that same class wins in all its pairs, and so has the most votes.
+    With many classes it has one for each, and the highest score wins. Here a pair's machine scores the
+    difference between its two classes' scores. The same class then wins all its pairs, and has the most votes.
     """
     import numpy
 
@@ -244,7 +244,7 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
     svm-scale's range file, it takes unscaled rows, and a regression answers in the target's own units.
     """
     source = libsvm.read_model(text)
-    parameters: Fields = {"kernel": KERNELS[source.kernel_type], **source.parameters}
+    parameters: Fields = {"kernel": OUR_KERNELS[source.kernel_type], **source.parameters}
     fields: Fields = {
         "type": source.kind,
         "parameters": parameters,
@@ -257,9 +257,8 @@ def from_libsvm(text: str, ranges: str | None = None) -> Model:
     if len(source.labels) > 2:
         origin["tie_order"] = source.labels
     if source.sigmoids:
-        sigmoids = source.sigmoids
         pairs = class_pairs(source.labels)
-        origin["sigmoids"] = [[-sigmoids[k][0], -sign * sigmoids[k][1]] for k, _, _, sign in pairs]
+        origin["sigmoids"] = [[-source.sigmoids[k][0], -sign * source.sigmoids[k][1]] for k, _, _, sign in pairs]
 
     indexes = {index for vector in source.vectors for index in vector}
     if ranges is None:
@@ -293,7 +292,7 @@ def apply_ranges(fields: Fields, ranges: str, indexes: set[int]) -> dict[int, In
 
 
 def indexed(vectors: list[dict[int, float]], scalings: dict[int, IntervalMap]) -> Fields:
-    """Return the fields for LIBSVM's vectors, which are scaled. smo's are not."""
+    """Return the fields for the vectors and their scaling. LIBSVM saves its vectors scaled, and smo unscaled."""
     columns = {index: k for k, index in enumerate(scalings)}
     shifted = {index: 0.0 for index, each in scalings.items() if each.shift}  # Their 0 is not 0 when unscaled.
 

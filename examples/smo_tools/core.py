@@ -1,7 +1,7 @@
-"""The private names of smo.py that the tools use, so that a kernel, a scaling, a fold and a score are written once.
+"""The private names of smo.py that the tools use, so that they need no kernels, scaling or folds of their own.
 
 Other modules take those names from here, but they also use the attributes of these objects, which are just as private.
-Any of them may change with smo.py's version. What protects the tools is the exact check of it in __init__.py.
+Any of them may change between versions of smo.py, which is why __init__.py demands one exact version.
 """
 
 from __future__ import annotations
@@ -47,7 +47,7 @@ SUMMARY = ["support", "steps", "gap", "converged", "cv_results"]  # These say ho
 
 
 def fitted_of(model: Model, job: str, *, any_kernel: bool = True) -> Fitted:
-    """Return all that a model has learned, or say why the job cannot be done. The caller must not change it."""
+    """Return what a model has learned, which the caller must not change. `job` is a verb for the error messages."""
     if not isinstance(model, (smo.SVC, smo.SVR, smo.OneClassSVM)):
         raise TypeError(f"cannot {job} a {type(model).__name__}; pass a fitted SVC, SVR or OneClassSVM from smo")
     fitted = model._require_fit()
@@ -74,19 +74,19 @@ def with_fit(model: M, fitted: Fitted) -> M:
 
 
 def with_parameters(model: M, **parameters: Any) -> M:
-    """Return a copy of a fitted model that says, and saves, that it was fitted with these parameters."""
+    """Return a copy of a fitted model that reports and saves these parameters as its own. It is not fitted again."""
     twin = remade(model, settings=model._require_fit().settings._settings(**parameters))
     twin.set_params(**parameters)
     return twin
 
 
 def read(model: Model, X: Iterable[Any], y: Iterable[Any] | None, groups: Iterable[Hashable] | None) -> Examples:
-    """Check a model's parameters and rows, as its fit would."""
+    """Check a model's parameters and rows as its fit would, and return the rows as smo's examples."""
     return model._settings()._read(X, y, None, groups)
 
 
 def trained(model: M, examples: Examples) -> M:
-    """Return a copy of a model, fitted to rows that have been read. Any part of them keeps all their names."""
+    """Return a copy of a model, fitted to examples from `read`. Given a subset, it still knows all their columns."""
     return with_fit(model, model._settings()._fit(examples, smo._checked("verbose", model.verbose)))
 
 
@@ -96,7 +96,7 @@ def find_copies(rows: Sequence[Any]) -> list[int]:
 
 
 def deal(groups: Sequence[Hashable], labels: Sequence[Any] | None, count: int) -> list[int]:
-    """Deal rows into folds at random, as smo.tune does, and return each row's. Labels are spread evenly."""
+    """Deal rows into folds at random, as smo.tune does, and return each row's fold. Classes are spread evenly."""
     examples = Examples(list(groups), list(labels or groups), [], list(groups))
     return folds_of(examples, smo.SVC() if labels else smo.SVR(), count)
 

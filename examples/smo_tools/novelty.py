@@ -3,8 +3,8 @@
     detector = calibrated(smo.OneClassSVM(nu=0.05, scale=True), normal_rows)
 
 A OneClassSVM flags a row whose sum, the score less the bias, is below a threshold. Its nu bounds the
-share of the training rows that are flagged. But a support vector's sum includes its own term, which
-a new row lacks, so many more new rows are. We take the threshold from rows that were held out.
+share of the training rows that are flagged. But a support vector's sum includes its own term, which a new
+row's lacks, so a far larger share of new rows is flagged. We take the threshold from rows that were held out.
 """
 
 from __future__ import annotations
@@ -45,7 +45,7 @@ def calibrated(model: Detector, X: Iterable[Any], *, groups: Iterable[Hashable] 
     if model.kernel == "rbf":
         threshold = max(threshold, LEAST_THRESHOLD)
 
-    # The threshold only ever falls. A common row may lie on the boundary, and the least rise would flag all its like.
+    # The threshold only ever falls. A common row may lie on the boundary, and any rise would flag all its copies.
     [machine] = core.fitted_of(detector, "calibrate").machines
     bias = max(machine.bias, -threshold)
     return core.remade(detector, machines=[core.Machine(machine.terms, bias, w=machine.w)])

@@ -26,11 +26,12 @@ import smo
 from . import core
 
 ROUNDING = 1e-10  # Two sums of weights that differ by less than this share are the same.
-MOST_C = 1e9  # times the usual C. Beyond it, rounding swamps the scores, and the margin is as good as none.
-LONGEST_STRIDE = log(8)  # A solve from farther off gains little from the one before it.
-SLOPE_IN_C = 0.4  # The share's logarithm usually falls by about this much as that of C grows by 1,
-SLOPE_IN_EPSILON = 2.0  # and by up to this much with that of epsilon. A first stride had better be too short.
-NU_SHARES = [0.9, 0.7, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02]  # of the largest nu, which is a little less in some folds
+MOST_C = 1e9  # Beyond this many times the usual C, rounding swamps the scores, and the margin is as good as none.
+LONGEST_STRIDE = log(8)  # If C or epsilon changes more than eightfold, a solve gains little from the one before it.
+SLOPE_IN_C = 0.4  # As log(C) grows by 1, the logarithm of the filled share usually falls by about this much.
+SLOPE_IN_EPSILON = 2.0  # For log(epsilon) it falls by up to this much. A steep guess keeps the first stride short.
+# tune tries these shares of the largest feasible nu. They stay below 1, since a fold's limit may be a little lower.
+NU_SHARES = [0.9, 0.7, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02]
 
 
 # --- The models -----------------------------------------------------------------------------------

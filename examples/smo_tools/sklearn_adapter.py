@@ -37,7 +37,7 @@ class Adapter(BaseEstimator):  # type: ignore[misc]
         sparse = issparse(X)
         if sparse:
             rows = dict_rows(X)
-            # Dict rows have only the features that they name, so one that counts names them all, empty columns too.
+            # smo knows only the columns that some dict row names, so one row that fit will keep names them all.
             named = first_that_counts(model, y, sample_weight, len(rows))
             rows[named] = {**dict.fromkeys(range(X.shape[1]), 0.0), **rows[named]}
             X = rows

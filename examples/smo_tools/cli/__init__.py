@@ -61,7 +61,7 @@ def run(args: Namespace, argv: list[str]) -> int:
 
 
 def with_later_ones(latest: list[Question], argv: list[str], read: Callable[[Namespace], object]) -> list[Question]:
-    """Read the file again with the offered mends, and add the questions that follow, so that one command does all."""
+    """Read the file again with the offered options, and add any new questions, so that one command answers them all."""
     answered: list[Question] = []
     while mending_words(answered + latest) != mending_words(answered):
         answered += [question for question in latest if question.offered]

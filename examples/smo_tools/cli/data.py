@@ -22,7 +22,7 @@ USUAL_ENCODINGS = (
 
 
 def read(args: Namespace, **more: Any) -> Grid | SparseData:
-    """Read a table or LIBSVM data, whichever the file holds. `more` has the rest of the Reading."""
+    """Read a table or LIBSVM data, whichever the file holds. `more` has the Reading's fields that `args` lacks."""
     path = args.data
     reading = Reading(**{name: value for name, value in vars(args).items() if name in READING}, **more)
     try:
@@ -30,7 +30,7 @@ def read(args: Namespace, **more: Any) -> Grid | SparseData:
             text = file.read().lstrip("\ufeff")
     except LookupError:
         raise ValueError(f"there is no text encoding called {reading.encoding!r}") from None
-    except UnicodeError as error:  # Only an error about a missing byte-order mark has no place.
+    except UnicodeError as error:  # An error about a missing byte-order mark has no position, so it gets line 1.
         line = 1 + (error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0)
         raise not_text(f"{path}, line {line}", reading) from None
     if "\0" in text:
@@ -46,7 +46,7 @@ def read(args: Namespace, **more: Any) -> Grid | SparseData:
 
 
 def not_text(place: str, reading: Reading) -> ValueError:
-    """Most bytes can be read in a wrong encoding too, so the only one to offer is what the user named for training."""
+    """Return the error for a wrong encoding. A wrong guess often decodes too, so offer only the training file's."""
     text = f"{place}: this is not {reading.encoding} text"
     if reading.trained_encoding not in (None, reading.encoding):
         mend = Option("encoding", reading.trained_encoding)
@@ -57,7 +57,7 @@ def not_text(place: str, reading: Reading) -> ValueError:
 
 
 def sheet_of(grid: Grid, header: bool, args: Namespace) -> Sheet:
-    """Return a grid's rows under their headings, once they are known to be data."""
+    """Return a grid's rows under their headings, or ask about rows that may be no data, such as totals."""
     sheet = from_grid(grid, header)
     if len(sheet.names) < len(grid.rows[0]):
         note(f"Text that had spilled past {sheet.label(len(sheet.names) - 1)} was joined to it again.")

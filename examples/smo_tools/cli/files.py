@@ -9,7 +9,7 @@ from ..readers import libsvm
 from ..tables.plan import model_in
 
 MODEL_MARK = '"smo-svm"'
-START = 4096  # A file that we wrote shows its mark within so many characters, or before the end of that line.
+START = 4096  # A file that we wrote has its mark within this many characters, or in the line where they end.
 
 
 def read_text(path: str) -> str:
@@ -33,7 +33,7 @@ def open_model(path: str, ranges: str | None = None) -> Model:
 
 
 def check_destination(path: str, mark: str, kind: str, *sources: str) -> None:
-    """Fail now rather than after the work, and write only over a file of the same kind, which has this mark."""
+    """Refuse a bad path before the work starts. An existing file may be replaced only if it contains `mark`."""
     if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
         raise ValueError(f"cannot save {path}: there is no such folder")
     if os.path.isdir(path):

@@ -1,4 +1,4 @@
-"""Line a file to predict from up with what the model was trained on: a table's columns, or LIBSVM's indexes."""
+"""Match a new file to what the model was trained on: a table's columns, or LIBSVM's indexes."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ..tables.plan import Plan
 
 
 def header_for(plan: Plan, grid: Grid, header: bool | None) -> bool:
-    """Say whether a table has a header, unless the user has. The names and categories that training saw tell."""
+    """Say whether a table has a header. Unless the user has said, look in its first row for what training saw."""
     if header is not None:
         return header
     first = grid.rows[0]
@@ -40,7 +40,7 @@ def under_plans_names(plan: Plan, sheet: Sheet, header: bool, note: Note) -> She
     """Return the table under the plan's names. Unless both have a header, columns are matched by position."""
     if header and plan.header:
         return sheet
-    unnamed = ["row numbers"] if header and not sheet.headings[0] else []  # as pandas and R write them
+    unnamed = ["row numbers"] if header and not sheet.headings[0] else []  # pandas and R give those no heading.
     width = len(sheet.names) - len(unnamed)
     features = [name for name in plan.names if name != plan.target]
     names = plan.names if width == len(plan.names) else features
@@ -66,7 +66,7 @@ def rows_for(model: Model, data: SparseData, first_index: int | None, note: Note
     if names == list(range(width)):
         if takes_lists or first_index is not None or origin_of(model).get("library") == "scikit-learn":
             return by_column(data, indexes, width, first_index, takes_lists)
-        if 0 not in indexes and max(indexes, default=0) == width:  # The model may have come from a matrix even so.
+        if 0 not in indexes and max(indexes, default=0) == width:  # The model may have learned from a matrix.
             text = f"{data.path} seems to count its {width} columns from 1, and the model counts them from 0"
             raise Questions(Question(text, Option("first_index", "1")))
     if first_index is not None:

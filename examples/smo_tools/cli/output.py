@@ -13,15 +13,15 @@ from ..readers.cells import tidy
 from ..readers.delimited import Grid
 from ..readers.sheet import Sheet
 
-PREDICTION = "smo prediction"  # This heads the results, and by it we know a file that we wrote and may replace.
-FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")  # A spreadsheet runs a cell that begins so.
+PREDICTION = "smo prediction"  # This heading of the results also marks a file that we wrote, and may replace.
+FORMULA = re.compile(r"\s*[-+=@]|[\t\r]")  # A spreadsheet takes a cell that begins like this for a formula.
 
 
 def write(path: str, source: Sheet, results: list[list[str]], numbers_from: int, decimal_comma: bool | None) -> None:
-    """Write each row as it came and then its results, which have headings and are numbers from that position on.
+    """Write each row as it came, and then its results. results[0] has their headings; numbers start at `numbers_from`.
 
-    Whoever gave us semicolons has a spreadsheet that wants them. It also wants the decimal mark of the numbers that the
-    model read. If they show none, a decimal comma goes with semicolons.
+    The user's spreadsheet must open the file, so it keeps the input's semicolons, and the decimal mark of the numbers
+    that the model read. If those show no mark, a file with semicolons gets decimal commas.
     """
     separator = ";" if source.separator == ";" else ","
     if decimal_comma or (decimal_comma is None and separator == ";"):

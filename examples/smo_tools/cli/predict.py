@@ -106,6 +106,6 @@ def plain_predictions(model: Model, X: list[Any], lines: list[int]) -> list[Any]
     return best_classes(model, votes)
 
 
-def best_classes(model: smo.SVC, merits: list[list[float]]) -> list[Any]:
+def best_classes(model: smo.SVC, votes_or_chances: list[list[float]]) -> list[Any]:
     classes = model.classes_
-    return [classes[row.index(max(row))] for row in merits]
+    return [classes[row.index(max(row))] for row in votes_or_chances]

@@ -24,11 +24,12 @@ def note(text: str) -> None:
 
 
 def silence(stream: TextIO) -> None:
+    """Send a broken pipe's further output nowhere, or Python would report the error again as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def explained(questions: Sequence[Question], argv: list[str]) -> str:
-    """Return one message for all the questions, with the command that takes the offered mends."""
+    """Return one message for all the questions, ending in the command with the offered options added."""
     lines = [f"error: {question.describe(lambda option: quoted(words_of(option)))}" for question in questions]
     words = mending_words(questions)
     if words and not (WINDOWS and any(map(EXPANDED_ON_WINDOWS.search, words))):
@@ -44,6 +45,7 @@ def mending_words(questions: Sequence[Question]) -> list[str]:
 
 
 def words_of(option: Option) -> list[str]:
+    """Return an option's words. Where a Windows shell would garble a column's name, give its number instead."""
     if WINDOWS and option.column and EXPANDED_ON_WINDOWS.search(option.value or ""):
         option = Option(option.name, str(option.column))
     return option.as_words()

@@ -19,7 +19,7 @@ from ..tables.survey import Survey, skipped
 from . import data, files
 from .terminal import note
 
-NO_OPTIONS = {"command", "data", "model", "jobs", *data.READING}  # The other arguments are Options.
+NOT_OPTIONS = {"command", "data", "model", "jobs", *data.READING}  # The other arguments are Options.
 
 
 def run_train(args: Namespace) -> None:
@@ -41,7 +41,7 @@ def run_train(args: Namespace) -> None:
 
 def read(args: Namespace) -> tuple[Dataset, Options]:
     """Read the data file. Every question about it is raised here."""
-    options = Options.of({name: value for name, value in vars(args).items() if name not in NO_OPTIONS})
+    options = Options.of({name: value for name, value in vars(args).items() if name not in NOT_OPTIONS})
     found = data.read(args)
     if not isinstance(found, Grid):
         return from_libsvm_data(found, options), options
@@ -53,7 +53,7 @@ def from_libsvm_data(found: SparseData, options: Options) -> Dataset:
     for name in ["target", "group", "importance", *LISTS]:
         if getattr(options, name):
             raise ValueError(f"{found.path} is LIBSVM data, which has no columns for --{name.replace('_', '-')}")
-    # The labels are read as a table's answers, but they have no marks for a gap or rival spellings to ask about.
+    # The labels are read as a table of one column. `keep` and `merge` stop the questions on far values and spellings.
     sheet = Sheet(found.path, [""], [[label] for label in found.labels], found.lines)
     column = Column(sheet, 0, replace(options, keep=["1"], merge=["1"]))
     labels = answers.for_novelty(len(found.rows)) if options.task == "novelty" else answers.read(column)

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 MOST_JOBS = 61  # Windows can wait for no more processes.
-USUAL_JOBS = 4  # A container often sees all its host's cores. Four full caches still fit in its gigabyte.
+USUAL_JOBS = 4  # A container with 1 GB may see all its host's cores, but has room for only four caches of 200 MB.
 
 
 def usual_jobs() -> int:
@@ -28,7 +28,7 @@ def usual_jobs() -> int:
 
 @contextmanager
 def workers(jobs: int) -> Iterator[Callable[..., Iterable[Any]]]:
-    """Give a map that runs on so many processes. They all end at once when the `with` block does."""
+    """Yield a function like map that runs on `jobs` processes. They are all killed when the `with` block ends."""
     pool: Any = None
     if jobs > 1:
         with suppress(ImportError, NotImplementedError, OSError):  # AWS Lambda and Android have no semaphores.
@@ -48,7 +48,7 @@ def workers(jobs: int) -> Iterator[Callable[..., Iterable[Any]]]:
 
 
 def start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and only the first should answer.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and only the parent should answer.
     threading.Thread(target=end_with, args=[multiprocessing.parent_process()], daemon=True).start()
 
 

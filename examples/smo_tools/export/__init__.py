@@ -116,7 +116,7 @@ def export(model: Model) -> str:
 
 
 def source_of(model: Model, formula: Formula, bits: int) -> str:
-    """Return a module that asks for floats of so many significant bits."""
+    """Return a module that asks for floats of this many significant bits."""
     draft = Draft("d" if bits == DOUBLE_BITS else "f", max(formula.vectors.width, formula.machines.width))
     reader = add_rows(draft, model)
     add_scores(draft, formula)

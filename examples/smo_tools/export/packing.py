@@ -14,8 +14,8 @@ from textwrap import indent
 from .formula import Matrix
 
 PIECE = 62  # A piece has this many numbers. They unpack to a tuple of 256 bytes, which even a crowded heap can hold.
-LIST_WIDTH = 100  # A list of this many characters still fits a line of 120 after its name.
-BYTES_A_LINE = 25  # A byte takes up to four characters of source, so this many fit a line.
+LIST_WIDTH = 100  # A list of this many characters leaves room for its name in a line of 120.
+BYTES_A_LINE = 25  # A byte takes up to four characters of source, so this many make a line of about 100.
 SHORT_POSITIONS = 2**16  # struct's format "H" holds the numbers below this.
 
 NUMBERS = """

@@ -18,7 +18,7 @@ from ..tables.encoders import UNSEEN, Categories, Dates, Numbers, Words
 from ..tables.plan import Plan
 from .packing import Draft, listed, literal
 
-MARKS = {Categories: "=", Words: ":", Dates: "@"}  # A feature's name is its column's, this mark, and more.
+JOINERS = {Categories: "=", Words: ":", Dates: "@"}  # These follow the column in a feature's name, as in sex=male.
 
 CELLS = r"""
 def _tidy(value):
@@ -202,7 +202,7 @@ def missing_marks(marks: Iterable[str]) -> list[str]:
 def add_features(draft: Draft, plan: Plan) -> str:
     """Add the columns of categories, words and dates, and return the steps that read them."""
     encoders = [encoder for encoder in plan.encoders if not isinstance(encoder, Numbers) and encoder.features()]
-    draft.constants["_PREFIXES"] = listed(literal(encoder.name + MARKS[type(encoder)]) for encoder in encoders)
+    draft.constants["_PREFIXES"] = listed(literal(encoder.name + JOINERS[type(encoder)]) for encoder in encoders)
     draft.add(COLUMN)
     steps = "    lacking = []\n"
 

@@ -33,7 +33,7 @@ SAMPLE = 12  # The probes come from this many vectors. Few will do, since roundi
 BETWEEN = 0.382  # A probe lies this far towards the next vector. Half way between whole numbers, nothing would round.
 REACH = 1.0  # Where the rows' spread is unknown, we assume that each column stays within this distance of its centre.
 BULK = 2 / 3  # About this share of a normal distribution lies within one standard deviation of its mean.
-MOST_STEPS = 2_000_000  # So many operations take under a second. A large model gets fewer probes, to stay within them.
+MOST_STEPS = 2_000_000  # This many operations take under a second. A large model gets fewer probes, to keep to it.
 FEWEST_PROBES = 4  # However large a model is, it gets this many probes.
 LIST_STEPS = 15  # Each call to round a list costs as much as this many operations, beside the work on its items.
 
@@ -84,7 +84,7 @@ def probes(fitted: Fitted) -> list[list[float]]:
     vectors = [spread_out(nonzeros(vector), fitted.schema.width) for vector in fitted.vectors[::stride]]
     centre = fitted.scaling.shift
     if has_only_weights(fitted) and not isinstance(fitted.settings, smo.SVC):
-        # Its vector lies as far out as the support vectors did on average, which one outlier can make any distance.
+        # Its vector lies at the old support vectors' mean distance, which one outlier can make huge. So draw it in.
         vectors = [list(map(drawn_in, centre, vector)) for vector in vectors]
     if len(vectors) < 2:
         vectors.append(centre)
@@ -139,7 +139,7 @@ def spread(scores: Floats) -> float:
 
 
 class Board:
-    """Works with floats of so many significant bits. CircuitPython rounds to 24, and then cuts the last two off."""
+    """Works with floats of a given number of significant bits. CircuitPython rounds to 24, and then cuts two off."""
 
     def __init__(self, bits: int) -> None:
         self.cut = SINGLE_BITS - bits

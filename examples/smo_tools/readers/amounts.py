@@ -13,14 +13,14 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from .cells import FEW, Readings, is_gap, number, plainly
+from .cells import FEW, BothWays, is_gap, number, plainly
 
 PARTS = re.compile(
     r"(?P<before>\D{0,8}?)"
     r"(?P<digits>((?<![^\W\d])[.,])?\d+([.,' ]\d+)*\.?([eE][-+]?\d+)?)"  # The point of Rs.500 belongs to Rs.
     r"(?P<after>\D{0,14}((?<=[^\W\d])[23])?)"
 )
-# These have a decimal point, and one separator between all their groups. India groups by twos above the thousands.
+# DIGITS expects a decimal point, and the same separator between all groups. India groups by twos above the thousands.
 DIGITS = re.compile(r"(\d+|[1-9]\d{0,2}(?P<group>[,' ])(\d{2,3}(?P=group))*\d{3})?(\.\d*)?([eE][-+]?\d+)?")
 SIGNS = {"#": 1, "+#": 1, "-#": -1, "#-": -1, "(#)": -1, "(-#)": -1}  # Each # stands for the digits.
 SIGN_BEFORE = re.compile(r"[-+()]")
@@ -39,8 +39,8 @@ WORD_BEFORE = re.compile(r"\w+ |[^ -~]+")  # It matches in "up 3 days" and 築22
 SWAPPED = str.maketrans(",.", ".,")
 LONGEST = 60  # A cell of more characters is a sentence.
 NUMBERS_FOR_A_UNIT = 5  # Letters beside fewer different numbers may belong to codes, such as 4G or 2Story.
-MOST_GAP_MARKS = 3  # A few odd words among numbers are someone's marks for a gap. More are something else.
-SHORTEST_PLURAL = 4  # A unit of fewer letters keeps its s: "years" is a year, but "ms" is no metre.
+MOST_GAP_MARKS = 3  # Up to this many different words among numbers, such as "unknown", are likely to mark gaps.
+SHORTEST_PLURAL = 4  # A shorter unit keeps its final s, so "years" equals "year" but "ms" does not equal "m".
 
 
 class Amount(NamedTuple):
@@ -88,7 +88,7 @@ def sign_and_unit(before: str, after: str) -> tuple[int, str, bool] | None:
     after = SIGN_AFTER.sub("", after)
     if sign is None or not all(map(suits_a_unit, before + POWER.sub("", after).replace("-", ""))):
         return None
-    unit = re.sub(r"^ml\b", "mL", compact(before + after))  # In small letters it would fit any case, and so ML too.
+    unit = re.sub(r"^ml\b", "mL", compact(before + after))  # Left as ml, same_unit would match it with ML too.
     if not CASED.fullmatch(unit):
         unit = unit.casefold()
     if len(unit) >= SHORTEST_PLURAL and unit.endswith("s"):
@@ -103,7 +103,7 @@ def compact(unit: str) -> str:
 
 
 def in_saved_unit(cell: str, unit: str) -> Amount | None:
-    """Read a cell in a saved unit that the grammar lacks. Version 1.2 took any text around the digits for one."""
+    """Read a cell in a unit that `amount` refuses. A model of version 1.2 may have any text at all as its unit."""
     match = PARTS.fullmatch(plainly(cell)) if unit else None
     if not match:
         return None
@@ -122,7 +122,7 @@ def suits_a_unit(character: str) -> bool:
 
 
 def same_unit(one: str, other: str) -> bool:
-    """Compare two units. One in small letters only, as people type them and older plans have them, fits any case."""
+    """Compare two units. One that is all lower case matches any case, since people and older plans write units so."""
     return one in (other, other.casefold()) or one.casefold() == other
 
 
@@ -156,15 +156,15 @@ def has_letter(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
-class Amounts(Readings[Amount]):
+class Amounts(BothWays[Amount]):
     """A column's different cells, read as amounts. The format True is the decimal comma."""
 
     def __init__(self, counts: Counter[str]) -> None:
         super().__init__(counts, amount)
-        self.rows: Counter[str] = Counter()  # by unit
+        self.rows_by_unit: Counter[str] = Counter()
         for cell, found in self.found.items():
-            self.rows[found.unit] += counts[cell]
-        self.unit = max(self.rows, key=self.rows.__getitem__, default="")
+            self.rows_by_unit[found.unit] += counts[cell]
+        self.unit = max(self.rows_by_unit, key=self.rows_by_unit.__getitem__, default="")
 
     def is_meant(self) -> bool:
         """Say whether the column is meant as numbers, so that the odd word in it is a mistake and no category."""
@@ -176,11 +176,11 @@ class Amounts(Readings[Amount]):
         others = len(words) + len(self.found) - cells[self.unit]
         if self.unit in units and cells[self.unit] > FEW and others <= MOST_GAP_MARKS:
             return True  # It holds even if most rows say "unknown".
-        rows = sum(self.rows[unit] for unit in units)
-        return rows > 0 and 2 * rows >= sum(self.rows.values()) + self.rows_with(words)
+        rows = sum(self.rows_by_unit[unit] for unit in units)
+        return rows > 0 and 2 * rows >= sum(self.rows_by_unit.values()) + self.rows_with(words)
 
     def usual(self, decimal_comma: bool) -> list[str]:
         """Return the cells that are amounts in the column's commonest unit, with this decimal mark. 0 needs no unit."""
-        units = {unit for unit in self.rows if same_unit(unit, self.unit)}
+        units = {unit for unit in self.rows_by_unit if same_unit(unit, self.unit)}
         readable = ((cell, found) for cell, found in self.found.items() if found.value(decimal_comma) is not None)
         return [cell for cell, found in readable if found.unit in units or found == Amount(0.0, 0.0)]

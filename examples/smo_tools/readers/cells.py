@@ -16,15 +16,15 @@ from typing import Any, Generic, Tuple, TypeVar
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}  # A tie goes to the earlier.
 GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-TRUTHS = {"false": 0.0, "true": 1.0}  # A frame may give either spelling of one column.
-FEW = 10  # So few different values could be categories or classes, however seldom each comes.
+TRUTHS = {"false": 0.0, "true": 1.0}  # A frame may write the same column as True and False, or as 1 and 0.
+FEW = 10  # Up to this many different values could be categories or classes, however seldom each comes.
 # These are dashes, the minus, a curly apostrophe, the Arabic separators, and the marks of writing direction.
 LOOKALIKES = str.maketrans("\u2010\u2012\u2013\u2014\u2212\u2019\u066b\u066c", "-----'.'", "\u200e\u200f\u061c")
 Pair = TypeVar("Pair", bound=Tuple[Any, ...])
 
 
 def tidy(text: str) -> str:
-    """Take off padding and quotes, and give each accented letter the same one of its two spellings."""
+    """Take off padding and quotes, and write each accented letter as one character (Unicode's NFC)."""
     cell = " ".join(unicodedata.normalize("NFC", text).split())
     if len(cell) > 1 and cell[0] == cell[-1] == "'":
         return cell[1:-1]
@@ -55,7 +55,7 @@ def is_number(cell: str) -> bool:
 
 
 def meaning(cell: str) -> float | str:
-    """Return what is equal for 1 and 1.0, and for Yes and yes."""
+    """Return a key for comparing cells, under which 1 equals 1.0 and Yes equals yes."""
     value = number(cell)
     return cell.casefold() if value is None else value
 
@@ -65,7 +65,7 @@ def is_gap(cell: str) -> bool:
 
 
 def own_marks(missing: list[str], name: str) -> list[str]:
-    """Return the values of those marks for a gap that name this column."""
+    """Return the VALUE of each --missing COLUMN=VALUE that names this column."""
     start = f"{name}="
     return [mark[len(start) :] for mark in missing if mark[: len(start)].casefold() == start.casefold()]
 
@@ -96,10 +96,10 @@ def mostly_different(counts: Counter[str], share: float = 0.5) -> bool:
     return len(set(map(str.casefold, counts))) > max(FEW, share * sum(counts.values()))
 
 
-class Readings(Generic[Pair]):
+class BothWays(Generic[Pair]):
     """A column's different cells, each read in two formats, such as with a decimal point and with a decimal comma.
 
-    The formats are called False and True. `found[cell][format]` is a value, or None if the cell has no such one.
+    The formats are called False and True. `found[cell][format]` is the cell's value in that format, or else None.
     """
 
     def __init__(self, counts: Counter[str], parse: Callable[[str], Pair | None]) -> None:
@@ -115,7 +115,7 @@ class Readings(Generic[Pair]):
 
     @cached_property
     def proven(self) -> bool | None:
-        """The format that the most rows need, or None if no row needs either."""
+        """The format that more rows can only be read in, or None if every row can be read in both."""
         need_false, need_true = (self.rows_with(self.only_in(format)) for format in (False, True))
         return need_true > need_false if need_false or need_true else None
 

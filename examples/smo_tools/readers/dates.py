@@ -12,7 +12,7 @@ from datetime import datetime
 from itertools import repeat
 from typing import NamedTuple
 
-from .cells import Readings, plainly
+from .cells import BothWays, plainly
 
 MONTHS = "january february march april may june july august september october november december".split()
 MONTH_NUMBERS = {name: k for k, month in enumerate(MONTHS, 1) for name in (month, month[:3], month[:4])}
@@ -41,14 +41,14 @@ NO_YEAR = 1  # A time without a date is put in this year.
 FIRST_SHORT_YEAR = 1969  # Two digits stand for this year or one of the next 99, as in POSIX.
 
 
-class Moment(NamedTuple):
+class ParsedDate(NamedTuple):
     """What a cell means if the month comes first, and if the day does. One of the two may be impossible."""
 
     month_first: datetime | None
     day_first: datetime | None
 
 
-def moment(cell: str) -> Moment | None:
+def parse_date(cell: str) -> ParsedDate | None:
     """Return what a cell could mean as a date, a time or both, if anything."""
     if len(cell) > LONGEST:
         return None
@@ -64,11 +64,11 @@ def moment(cell: str) -> Moment | None:
     second = fields.get("second") or fields["month"]
     day_first = checked(fields["year"], second, first, clock)
     month_first = checked(fields["year"], first, second, clock) if "first" in fields else day_first
-    return Moment(month_first, day_first) if day_first or month_first else None
+    return ParsedDate(month_first, day_first) if day_first or month_first else None
 
 
 def checked(year: str, month: str, day: str, clock: re.Match[str] | None) -> datetime | None:
-    """Return the moment with these fields, or None if the calendar or the clock has none."""
+    """Return the datetime with these fields, or None if there is no such date or time."""
     full_year = int(year)
     if len(year) == 2:
         full_year = FIRST_SHORT_YEAR + (full_year - FIRST_SHORT_YEAR) % 100
@@ -84,11 +84,11 @@ def checked(year: str, month: str, day: str, clock: re.Match[str] | None) -> dat
         return None
 
 
-class Moments(Readings[Moment]):
+class ParsedDates(BothWays[ParsedDate]):
     """A column's different cells, read as dates and times. The format True has the day first."""
 
     def __init__(self, counts: Counter[str]) -> None:
-        super().__init__(counts, moment)
+        super().__init__(counts, parse_date)
 
     def is_meant(self) -> bool:
         """Say whether the column is meant as dates or times, so that the odd word in it is a mistake."""
@@ -106,9 +106,9 @@ class Moments(Readings[Moment]):
 
 
 def variety_as_days(numbers: set[int], months: int) -> int:
-    """Count the different numbers, since days vary more than years do. A short run such as 19 to 26 counts for nothing.
+    """Say how much some numbers look like days: it is their count, since days vary more than years do.
 
-    Dates in several months fall on one day of each, at their ends, or all over them. Only years make such a run.
+    A short run such as 19 to 26 gives 0 if the dates span several months. Days seldom make such a run, but years do.
     """
     is_run = 1 < len(numbers) < SHORTEST_MONTH and max(numbers) - min(numbers) < len(numbers)
     return 0 if months > 1 and is_run and min(numbers) < SHORTEST_MONTH else len(numbers)

@@ -16,8 +16,8 @@ from .cells import FEW, SEPARATORS, is_gap, is_number, tidy
 from .questions import Option, Question, Questions, counted, listing
 
 NO_SEPARATOR = "\x1f"  # The csv module needs some character, and no text has this one.
-SAMPLE = 200  # So many lines are plenty to tell the separator by.
-TITLE_LINES = 3  # Spaces between words may fit so many more lines by chance, as in titles above a file of commas.
+SAMPLE = 200  # This many lines are plenty to tell the separator by.
+TITLE_LINES = 3  # Up to this many titles may split evenly at their spaces by chance, so the space must win by more.
 RAGGED_SHARE = 0.1  # If more rows than this have another length, to skip them would lose too much.
 UNTIDY = re.compile(r"[^!-&(-~]")  # A row without spaces, apostrophes or other scripts is tidy as it is.
 
@@ -32,14 +32,14 @@ class Reading(NamedTuple):
     keep_line: Container[int] = ()  # lines that are rows, though they look like titles, headers or totals
     lone_column: str | None = None  # the name of the model's only column, which may be the file's only one
     is_free_text: bool = False  # whether that column has spaces between its words
-    trained_encoding: str | None = None  # that of the file that the model learned from, if the user named one
+    trained_encoding: str | None = None  # the training file's encoding, if the user named one
     originals: bool = False  # whether to keep each row's cells as they were written, too
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     line: int
     cells: list[str]
-    span: int = 1  # lines, of which a quoted cell may take several
+    span: int = 1  # how many lines it takes, since a quoted cell may hold line breaks
 
 
 @dataclass
@@ -81,7 +81,7 @@ def read(path: str, text: str, reading: Reading | None = None) -> Grid:
 # Cells
 
 
-def split(lines: list[str], separator: str, clean: Callable[[str], str] = tidy) -> Iterator[Row]:
+def split(lines: list[str], separator: str, clean: Callable[[str], str] = tidy) -> Iterator[FileRow]:
     """Yield the rows, empty ones too. The separator " " stands for any run of spaces and tabs."""
 
     def parser(start: int, end: int, strict: bool) -> Iterator[list[str]]:
@@ -100,23 +100,23 @@ def split(lines: list[str], separator: str, clean: Callable[[str], str] = tidy) 
                 next(parser(start, end, strict=True))
             if UNTIDY.search(text):
                 cells = list(map(clean, cells))
-            yield Row(start + 1, cells, end - start)
+            yield FileRow(start + 1, cells, end - start)
             start = end
     except csv.Error as error:
         raise csv.Error(f"line {start + 1}: a quote opens here and does not close ({error})") from None
 
 
-def as_written(row: Row, lines: list[str], separator: str) -> list[str]:
+def as_written(row: FileRow, lines: list[str], separator: str) -> list[str]:
     """Return a row's cells with the spaces that they begin with, unless those only stand before a quote."""
     padded = next(csv.reader((lines[row.line - 1 + k] + "\n" for k in range(row.span)), delimiter=separator))
     return padded if [cell.lstrip(" ") for cell in padded] == row.cells else row.cells
 
 
-def is_filled(row: Row) -> bool:
+def is_filled(row: FileRow) -> bool:
     return any(row.cells)
 
 
-def filled_width(row: Row) -> int:
+def filled_width(row: FileRow) -> int:
     """Count the cells up to the last one that is not empty."""
     width = len(row.cells)
     while not row.cells[width - 1]:
@@ -124,13 +124,13 @@ def filled_width(row: Row) -> int:
     return width
 
 
-def usual_width(rows: list[Row]) -> int:
+def usual_width(rows: list[FileRow]) -> int:
     """Return the commonest number of cells, less those that are always empty. On a tie the later rows win."""
     [(commonest, _)] = Counter(len(row.cells) for row in reversed(rows)).most_common(1)
     return max(width for width in map(filled_width, rows) if width <= commonest)
 
 
-def trimmed(row: Row, width: int) -> Row:
+def trimmed(row: FileRow, width: int) -> FileRow:
     """Take off the empty cells that separators at the end of the line make."""
     if len(row.cells) <= width:
         return row
@@ -140,8 +140,8 @@ def trimmed(row: Row, width: int) -> Row:
 # The separator
 
 
-class Merit(NamedTuple):
-    """How well a separator divides the first rows. Of two merits, the first field that differs decides."""
+class Claim(NamedTuple):
+    """The evidence for one separator in the first rows. Between two claims, the first field that differs decides."""
 
     lines: int  # how many lines lie in rows of the usual length
     quoting: int  # minus the number of quotes and of the header's brackets that are cut off from their partners
@@ -154,9 +154,9 @@ class Merit(NamedTuple):
         return self.lines - (TITLE_LINES if self.is_wordy else 0), self.quoting, self.digits, self.width
 
 
-def merit_of(lines: list[str], separator: str) -> Merit | None:
-    """Return a separator's merit, or None unless it gives at least half of the rows one length, of several cells."""
-    rows: list[Row] = []
+def claim_of(lines: list[str], separator: str) -> Claim | None:
+    """Return a separator's claim. It has none unless half the rows or more get the same number of cells, above 1."""
+    rows: list[FileRow] = []
     with suppress(csv.Error):  # Under the wrong separator, quotes make no sense.
         rows.extend(islice(filter(is_filled, split(lines, separator)), SAMPLE))
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0] if rows else 0
@@ -176,24 +176,24 @@ def merit_of(lines: list[str], separator: str) -> Merit | None:
     quotes = sum("".join(row.cells).count('"') for row in usual)
     brackets = [cell for cell in first.cells if cell.count("(") != cell.count(")")]
     is_wordy = separator == " " and 2 * len(numbers) <= len(cells)
-    return Merit(count, -quotes - len(brackets), sum(map(len, numbers)), width, is_wordy, first.line)
+    return Claim(count, -quotes - len(brackets), sum(map(len, numbers)), width, is_wordy, first.line)
 
 
 def find_separator(path: str, lines: list[str], reading: Reading) -> str:
-    """Return the separator that fits the header, and then the most lines. Ask if another has as good a claim."""
+    """Return the separator that splits the header, and then the most lines evenly. Ask if another does as well."""
     top = tidy(next(filter(str.strip, lines), "")).strip('"')
     if reading.lone_column and top.casefold() == reading.lone_column.casefold():  # It is the whole header.
         return NO_SEPARATOR
     names = [name for name in SEPARATORS if not (reading.is_free_text and name == "space")]
-    merits = {name: merit for name in names if (merit := merit_of(lines, SEPARATORS[name]))}
-    if not merits:
+    claims = {name: claim for name in names if (claim := claim_of(lines, SEPARATORS[name]))}
+    if not claims:
         return ","  # There is one column.
-    # One that begins below another would take the header for a title. But spaces between words may fit a real title.
-    header = min(merit.start + (TITLE_LINES if merit.is_wordy else 0) for merit in merits.values())
-    best = max(merits, key=lambda name: (merits[name].start <= header, merits[name].likelihood()))
-    claim = merits.pop(best)
-    rivals = [name for name, own in merits.items() if (-own.start, own[:3]) >= (-claim.start, claim[:3])]
-    if rivals and (best, rivals) != ("tab", ["space"]):  # Spaces fit wherever tabs do, since they include them.
+    # Prefer the separator whose table starts highest, since the others would take its header for a title.
+    header = min(claim.start + (TITLE_LINES if claim.is_wordy else 0) for claim in claims.values())
+    best = max(claims, key=lambda name: (claims[name].start <= header, claims[name].likelihood()))
+    winner = claims.pop(best)
+    rivals = [name for name, own in claims.items() if (-own.start, own[:3]) >= (-winner.start, winner[:3])]
+    if rivals and (best, rivals) != ("tab", ["space"]):  # "space" splits at tabs too, so it is no real rival to them.
         mends = [Option("separator", name) for name in [best, *rivals]]
         raise Questions(Question(f"{path}: its lines could be cut into cells in more than one way", *mends))
     return SEPARATORS[best]
@@ -202,7 +202,7 @@ def find_separator(path: str, lines: list[str], reading: Reading) -> str:
 # The lines above the table
 
 
-def without_titles(path: str, rows: list[Row], width: int, reading: Reading) -> list[Row]:
+def without_titles(path: str, rows: list[FileRow], width: int, reading: Reading) -> list[FileRow]:
     """Drop the lines above the table, without taking an odd header for one of them."""
     firsts = Counter(row.cells[0] for row in rows if len(row.cells) == width)
     # A "#" marks a comment if only the top rows start with one. Otherwise it belongs to the data, as in #ff0000.
@@ -225,12 +225,12 @@ def without_titles(path: str, rows: list[Row], width: int, reading: Reading) -> 
     return rows[-1:]
 
 
-def uncommented(row: Row, width: int) -> Row:
+def uncommented(row: FileRow, width: int) -> FileRow:
     """Return the header that NumPy writes as a comment."""
     first, *others = row.cells
     if first == "#" and len(others) >= width:
-        return Row(row.line, others)
-    return Row(row.line, [first.lstrip("# "), *others]) if others else row
+        return FileRow(row.line, others)
+    return FileRow(row.line, [first.lstrip("# "), *others]) if others else row
 
 
 def is_title(cells: list[str], width: int) -> bool:
@@ -242,18 +242,18 @@ def is_title(cells: list[str], width: int) -> bool:
     return 2 * sum(map(is_number, filled)) <= len(filled)
 
 
-def could_be_header(row: Row, below: Row, width: int) -> bool:
+def could_be_header(row: FileRow, below: FileRow, width: int) -> bool:
     """Say whether what looks like a title has about a name for each column."""
     names = len(row.cells)
     return names != width and names >= max(width - 1, 2) and len(below.cells) == width
 
 
-def completed_header(path: str, row: Row, data: list[Row], width: int, header: bool | None) -> Row:
-    """Return a header that gives the first column no name, as R's does for row numbers. Ask about any other."""
+def completed_header(path: str, row: FileRow, data: list[FileRow], width: int, header: bool | None) -> FileRow:
+    """Complete a header that lacks only the first name, as R's does above row numbers. Ask about any other length."""
     firsts = {below.cells[0] for below in data}
     is_one_short = len(row.cells) == width - 1
     if is_one_short and (header or (len(firsts) == len(data) and all(map(str.isdecimal, firsts)))):
-        return Row(row.line, ["", *row.cells])
+        return FileRow(row.line, ["", *row.cells])
     text = f"{path}, line {row.line}: a title, or a header of {len(row.cells)} names for {width} columns"
     as_title = Option("skip_line", str(row.line))
     if is_one_short:
@@ -261,17 +261,17 @@ def completed_header(path: str, row: Row, data: list[Row], width: int, header: b
     raise Questions(Question(text, as_title, by_hand="correct it"))
 
 
-# What may have been meant otherwise
+# Notes on lines that the user may have meant as rows
 
 
-def passed_over(path: str, every_row: list[Row], rows: list[Row]) -> list[str]:
+def passed_over(path: str, every_row: list[FileRow], rows: list[FileRow]) -> list[str]:
     """Return a note of the titles and rows of empty cells. They get no prediction, so the results are fewer."""
     kept = {row.line for row in rows}
     lines = [row.line for row in every_row if row.cells and row.line < rows[-1].line and row.line not in kept]
     return [f"Passed over line {listing(lines)} of {path}, as a title or an empty row."] if lines else []
 
 
-def run_together(path: str, rows: list[Row], lines: list[str], separator: str) -> list[str]:
+def run_together(path: str, rows: list[FileRow], lines: list[str], separator: str) -> list[str]:
     """Return a note of the quoted cells whose lines could each be a row. A stray quote in free text makes those."""
     separators = len(rows[0].cells) - 1
     starts = []
@@ -287,7 +287,7 @@ def run_together(path: str, rows: list[Row], lines: list[str], separator: str) -
 # What cannot be read safely
 
 
-def refuse_ragged_rows(path: str, rows: list[Row], width: int, separator: str) -> None:
+def refuse_ragged_rows(path: str, rows: list[FileRow], width: int, separator: str) -> None:
     ragged = [row for row in rows if len(row.cells) != width]
     if not ragged:
         return

@@ -8,20 +8,20 @@ from collections.abc import Container, Iterator
 
 from .amounts import Amounts, amount, is_number_like, is_word, same_unit
 from .cells import FEW, is_gap, mostly_different, present
-from .dates import Moments, moment
+from .dates import ParsedDates, parse_date
 from .delimited import Grid
 from .questions import Option, Question, Questions
 from .sheet import Sheet
 
-SAMPLE = 300  # So many rows are plenty to tell numbers from categories.
-WITH_UNIT = "0.5"  # This stands in for a cell such as "3 kg", which is a number in its column but a name on its own.
+SAMPLE = 300  # This many rows are plenty to tell numbers from categories.
+WITH_UNIT = "0.5"  # This replaces a first cell such as "3 kg" above others in kg, which is_name would take for a name.
 FEWEST_IN_A_SERIES = 3  # Two numbers rise by chance half of the time.
 TOTAL = re.compile(r"\b(sub)?totals?\b|\bsum\b", re.IGNORECASE)
 TOTAL_ROUNDING = 1e-5  # A spreadsheet may show a sum to six digits.
 
 
 def has_header(grid: Grid, likelier: bool = True) -> bool:
-    """Say whether the first row names the columns. If that is in doubt, ask, and offer the `likelier` answer."""
+    """Say whether the first row names the columns. In doubt, ask, and offer --header first if `likelier`."""
     if len(grid.rows) == 1:
         return all(map(is_name, grid.rows[0]))
     over_numbers = []  # the cells of the first row that stand above numbers or dates
@@ -29,7 +29,7 @@ def has_header(grid: Grid, likelier: bool = True) -> bool:
     for k, (first, *below) in enumerate(zip(*grid.rows[:SAMPLE])):
         counts = present(below)
         amounts = Amounts(counts)
-        if amounts.is_meant() or Moments(counts).is_meant():
+        if amounts.is_meant() or ParsedDates(counts).is_meant():
             over_numbers.append(WITH_UNIT if is_amount_in(first, amounts.unit) else first)
         elif is_name(first) and not mostly_different(counts):
             is_own_category.append(first.casefold() in {row[k].casefold() for row in grid.rows[1:]})
@@ -40,7 +40,7 @@ def has_header(grid: Grid, likelier: bool = True) -> bool:
     if (names and all(map(is_name, names))) or is_pandas_numbering(grid.rows[0]):
         return True
 
-    # The row has numbers, as data does. Ask if it also has some mark of a header.
+    # The row has numbers, as data does. Ask if it also shows some sign of being a header.
     word = next(filter(is_name, over_numbers), None)
     has_new_words = is_own_category and not any(is_own_category)
     if not (word or has_new_words or is_series(over_numbers, grid.rows[1])):
@@ -53,7 +53,7 @@ def has_header(grid: Grid, likelier: bool = True) -> bool:
 
 
 def is_name(cell: str) -> bool:
-    return not (is_gap(cell) or is_number_like(cell) or moment(cell))
+    return not (is_gap(cell) or is_number_like(cell) or parse_date(cell))
 
 
 def is_amount_in(cell: str, unit: str) -> bool:
@@ -78,11 +78,10 @@ def is_series(cells: list[str], below: list[str]) -> bool:
 
 def ask_about_rows(sheet: Sheet, kept: Container[int]) -> None:
     """Ask about the rows below the header that may be no data, unless the user has said to keep their lines."""
-    lines = sheet.lines
     suspects = {
-        "this is the header again, or a title above it": [lines[i] for i in repeated_headers(sheet)],
-        "this looks like a second row of headings": lines[:1] if starts_with_headings(sheet) else [],
-        "this is the total of the rows above": lines[-1:] if ends_in_totals(sheet) else [],
+        "this is the header again, or a title above it": [sheet.lines[i] for i in repeated_headers(sheet)],
+        "this looks like a second row of headings": sheet.lines[:1] if starts_with_headings(sheet) else [],
+        "this is the total of the rows above": sheet.lines[-1:] if ends_in_totals(sheet) else [],
     }
     questions = []
     for text, found in suspects.items():
@@ -135,7 +134,7 @@ def ends_in_totals(sheet: Sheet) -> bool:
 
 
 def ends_in_its_sum(sheet: Sheet, k: int, fewest: int, decimal_comma: bool) -> bool:
-    """Say whether a column ends in the sum of its other cells, of which `fewest` or more are above 0, none below."""
+    """Say whether a column's last cell is the sum of the rest. At least `fewest` must be above 0, and none below."""
     upwards = (amount(row[k]) for row in reversed(sheet.rows))
     values = (found.value(decimal_comma) or 0.0 for found in upwards if found)
     total = next(values)

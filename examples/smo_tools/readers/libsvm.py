@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .cells import is_number, number
 from .questions import counted
 
-SAMPLE = 100  # So many lines are plenty to tell the format by.
+SAMPLE = 100  # This many lines are plenty to tell the format by.
 INDEX = re.compile(r"\d{1,10}")  # LIBSVM keeps an index in a C int.
 SEVERAL_LABELS = re.compile(r"[-+]?\d+(,[-+]?\d+)+")
 TYPES = {"c_svc": "SVC", "nu_svc": "SVC", "epsilon_svr": "SVR", "nu_svr": "SVR", "one_class": "OneClassSVM"}
@@ -60,7 +60,7 @@ def is_row(label: str, words: list[str]) -> bool:
 
 
 def is_data(text: str) -> bool:
-    # A number alone fits both formats, so it tells nothing.
+    # A line with only a number could be LIBSVM's or a table's, so it is not counted.
     verdicts = (is_row(label, words) for _, label, words in split(text) if words or not is_number(label))
     sample = list(islice(verdicts, SAMPLE))
     return 2 * sample.count(True) > len(sample)
@@ -143,7 +143,7 @@ def read_model(text: str) -> LibsvmModel:
     header = {words[0]: words[1:] for line, words in lines.items() if line < divide}
     below = {line: words for line, words in lines.items() if line > divide}
     model = read_header(header, len(below))
-    count = max(len(model.labels) - 1, 1)  # Each vector has so many coefficients, and then its pairs.
+    count = max(len(model.labels) - 1, 1)  # Each vector's line has this many coefficients, and then its pairs.
     model.coefficients = [[] for _ in range(count)]
     for line, words in below.items():
         values = read_numbers(words[:count], count, f"line {line}: the start of a support vector")

@@ -30,9 +30,9 @@ class Option(NamedTuple):
 
 
 class Question:
-    """What is wrong or in doubt, and where. Any one of the mends would settle it, and the first is the likeliest.
+    """What is wrong or in doubt, and where. Each of its `mends` is an option that would settle it, the likeliest first.
 
-    The command line offers a command with that mend, unless `offer` is false because it may do harm.
+    The command line offers a command with that first option, unless `offer` is false because it may do harm.
     """
 
     def __init__(self, text: str, *mends: Option, by_hand: str = "", offer: bool = True) -> None:

@@ -27,7 +27,7 @@ class Sheet:
 
     @cached_property
     def names(self) -> list[str]:
-        """The columns' headings, or else their numbers from 1. A number that is also a heading gets "column"."""
+        """The columns' headings, or else their numbers from 1. If 3 is also a heading, it is "column 3"."""
         taken = set(self.headings)
         numbers = [f"column {k}" if str(k) in taken else str(k) for k in range(1, len(self.headings) + 1)]
         return [heading or stand_in for heading, stand_in in zip(self.headings, numbers)]
@@ -53,7 +53,7 @@ class Sheet:
         raise ValueError(f"{self.source} has no column {name!r}; its columns are {listing(self.names)}")
 
     def chosen(self, options: list[str]) -> set[int]:
-        """Return the columns that options give, alone or in lists with commas."""
+        """Return the positions of the columns that an option's values name, singly or in lists such as Name,3."""
         names = []
         for option in options:
             names += option.split(",") if self.find(option) is None else [option]
@@ -97,7 +97,7 @@ def from_grid(grid: Grid, header: bool) -> Sheet:
 
 
 def with_overflow_joined(sheet: Sheet) -> Sheet:
-    """Put text that has spilled past the last heading back in its cell. A separator without quotes does that."""
+    """Put text that has spilled past the last heading back in its cell. An unquoted separator causes that."""
     last = max((k for k, heading in enumerate(sheet.headings) if heading), default=len(sheet.headings) - 1)
     spilled = [row for row in sheet.rows if any(row[last + 1 :])] if last + 1 < len(sheet.headings) else []
     if not 0 < 2 * len(spilled) <= len(sheet.rows) or Amounts(present(sheet.column(last))).is_meant():
@@ -122,13 +122,13 @@ def from_records(records: Iterable[Record]) -> Sheet:
 def cells_by_key(record: Record, place: str) -> dict[Any, str]:
     if not isinstance(record, Mapping):
         raise TypeError(f'{place} is {record!r:.40}; give a list of dicts, such as a frame\'s to_dict("records")')
-    if any(map(cell_of, record.get(None, []))):  # There csv.DictReader puts what it has no name for.
+    if any(map(cell_of, record.get(None, []))):  # csv.DictReader puts surplus cells under the key None.
         raise ValueError(f"{place} has more cells than the header has names")
     return {key: cell_of(value) for key, value in record.items() if key is not None}
 
 
 def cell_of(value: object) -> str:
-    if value is None or str(value != value) == "True":  # NaN and NaT are unlike themselves.
+    if value is None or str(value != value) == "True":  # NaN and NaT do not equal themselves.
         return ""
     text = tidy(str(value))
     if not isinstance(value, str) and THOUSANDS_POINT.fullmatch(text):  # The float 2.625 must not pass for 2625.

@@ -17,8 +17,8 @@ NO_LETTER = re.compile(r"[^\w ]")
 def words(text: str, pairs: bool = True) -> Counter[str]:
     """Count the runs of letters and digits, in lower case.
 
-    Where a script puts no spaces between its words, each two neighbouring characters stand for one. A saved
-    model may have been made without such pairs, and then each Japanese or Chinese character is a word.
+    Where a script puts no spaces between its words, each pair of neighbouring characters counts as a word.
+    `pairs` is false for older saved models, in which each Japanese or Chinese character is a word.
     """
     letters = NO_LETTER.sub(mark_or_space, text.casefold())
     if not pairs:

@@ -35,7 +35,7 @@ def shrink(model: M, vectors: int) -> M:
 
     A linear model keeps its scores exactly. The new vectors are not training rows, so the result
     has no support_ or n_support_, its gap_ is NaN, and its cv_results_ is empty. A model that is
-    small enough already comes back as a copy. A detector that would lose its alarms is refused.
+    small enough already comes back as a copy. A detector whose alarms would change is refused.
     """
     if isinstance(vectors, bool) or not hasattr(vectors, "__index__"):
         raise TypeError(f"vectors is {vectors!r}; it must be a whole number")

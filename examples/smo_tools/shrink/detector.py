@@ -21,8 +21,8 @@ from .vectors import Entries, Row, entries_of, row_of, sums_at
 PAIRS = 400  # Rows are made up from this many pairs of vectors, enough to measure false alarms to under 1% of them.
 FOUND = 0.99  # This share of the novel made-up rows must be flagged. It is high, as real ones can be harder to find.
 MOST_FALSE_ALARMS = 0.035  # If a larger share of the made-up rows are false alarms, real ones often grow by half.
-ROOM = 0.4  # A detector with a large nu flags many rows anyway, so its limit is this share of nu, if that is more.
-OUTWARD = 4  # Some rows go this many times as far away from a vector, so as to cross even a boundary that lies far out.
+ROOM = 0.4  # A large nu flags many rows anyway, so false alarms may reach this share of nu, if that is more.
+OUTWARD = 4  # A row that leads away from the other vector steps this many times as far, to cross a distant boundary.
 
 
 class AlarmTrial:

@@ -12,7 +12,7 @@ from .vectors import Entries, Row, Terms, entries_of, radius, replaced, row_of, 
 
 CLOSE = 0.05  # Once the errors are below this share of the scores, moving a vector is not worth the time.
 MOVES = 4  # A chosen vector may try this many steps. Eight bring the scores no closer.
-FIRST_STEP = 0.5  # The first step is this share of the reach, which changes a kernel value by about a fifth.
+FIRST_STEP = 0.5  # A first step of this share of Search.reach changes a kernel value by about a fifth.
 MOVED_DIGITS = 3  # A moved vector is rounded to this many digits below the reach. More would only lengthen the file.
 
 
@@ -127,12 +127,11 @@ class Search:
         a share s of the vectors is left, a machine may have sqrt(s) times its old number of terms, or times the
         average machine's if that is more. With a tenth of the vectors, it keeps a third of its terms.
         """
-        projection = self.projection
         counts = [len(machine.terms) for machine in self.full.machines]
         average = fmean(counts)
         share = len(self.chosen) / len(self.full.vectors)
         limits = [ceil(max(count, average) * sqrt(share)) for count in counts]
         if min(limits) >= len(self.chosen):
-            return [list(enumerate(projection.coefficients_of(machine))) for machine in projection.machines]
+            return [list(enumerate(self.projection.coefficients_of(machine))) for machine in self.projection.machines]
         matrix = [self.with_chosen(vector) for vector in self.chosen]
         return [best_terms(matrix, sums, limit) for sums, limit in zip(sums_at(self.full, self.chosen), limits)]

@@ -11,7 +11,7 @@ from . import formats
 from .column import Column
 from .encoders import loosely
 
-MOST_CODES = 100  # More whole numbers than this are amounts, unless they run on without a hole, as class codes do.
+MOST_CODES = 100  # More different whole numbers than this are amounts, unless they are consecutive, as class codes are.
 EXACT_INTEGERS = 2**53  # Beyond this, a float cannot tell neighbouring integers apart.
 
 

@@ -23,7 +23,7 @@ Fit = Callable[[Model, List[Any], List[Any]], Model]
 class Balance(NamedTuple):
     numbers: list[str]  # the features to standardise
     texts: list[str]  # the names of the columns of free text
-    others: int  # how many other columns there are. Each has a length of about 1.
+    others: int  # how many other columns there are, each of which adds about 1 to a scaled row's squared length
 
     def fit(self, model: Model, X: list[Any], y: list[Any], fit: Fit) -> Model:
         """Fit to rows that are scaled here, and return a model that takes them unscaled, as with scale=True."""

@@ -12,19 +12,19 @@ from typing import Any
 
 from ..readers.amounts import Amounts, has_letter
 from ..readers.cells import FEW, NUMBER, is_padded, mostly_different, present
-from ..readers.dates import Moments, moment
+from ..readers.dates import ParsedDates, parse_date
 from ..readers.questions import Option, Question, counted
 from ..readers.sheet import Sheet
 from ..readers.words import words
 from .encoders import Dates, Encoder, Numbers
 from .options import FOR_COLUMNS, Options
 
-FEWEST_WORDS = 20  # With fewer words and fewer phrases, those such as "dark blue" are categories.
-SHORTEST_CODE = 3  # A leading zero makes a code only in so many digits: 07 is a month, but 02139 is a postcode.
-SAMPLE = 200  # So many different cells are plenty to tell how a column is written.
-STRAY_SHARE = 0.1  # A spelling that is this rare beside another, or a kind of cell in its column, is a slip.
+FEWEST_WORDS = 20  # Free text has this many different words or cells. With fewer, "dark blue" is a category.
+SHORTEST_CODE = 3  # A leading zero marks a code only from this many digits: 07 is a month, but 02139 is a postcode.
+SAMPLE = 200  # This many different cells are plenty to tell how a column is written.
+STRAY_SHARE = 0.1  # Up to this share, a second spelling of a value or an odd kind of cell is taken for a slip.
 MOST_SYMBOLS = 4  # A cell with more different letters than AaBbCcDd is a word or a phrase, however often they repeat.
-MOST_GRADES = 40  # So few different values, such as 1, 2 and 3+, lose little by being categories.
+MOST_GRADES = 40  # Up to this many different values, such as 1, 2 and 3+, lose little by being categories.
 
 
 class Column:
@@ -61,18 +61,18 @@ class Column:
         return list(map(values.get, self.cells))
 
     @cached_property
-    def moments(self) -> Moments:
-        return Moments(self.counts)
+    def dates(self) -> ParsedDates:
+        return ParsedDates(self.counts)
 
     def kind(self) -> str:
         """Return "numbers", "dates", "words" or "categories"."""
-        if self.amounts.is_meant() and not all(map(moment, self.counts)):  # 20240301 is a number too.
+        if self.amounts.is_meant() and not all(map(parse_date, self.counts)):  # 20240301 is a number too.
             code = self.code()
             if code is None:
                 return "numbers"
             self.notes.append(f"Read {self.name} as categories, for cells such as {code!r}. --numbers reads amounts.")
             return "categories"
-        if self.moments.is_meant():
+        if self.dates.is_meant():
             return "dates"
         return "words" if self.is_free_text() else "categories"
 
@@ -84,7 +84,7 @@ class Column:
         """
         if all(map(str.isdecimal, self.counts)):
             return next((cell for cell in self.counts if is_padded(cell) and len(cell) >= SHORTEST_CODE), None)
-        if self.is_plain or (len(self.amounts.rows) == 1 and len(self.amounts.found) == len(self.counts)):
+        if self.is_plain or (len(self.amounts.rows_by_unit) == 1 and len(self.amounts.found) == len(self.counts)):
             return None
         encoder = Numbers(self.name, None, self.amounts.unit)
         codes = [cell for cell in self.counts if encoder.value_of(cell) is None and any(map(str.isdigit, cell))]
@@ -108,7 +108,7 @@ class Column:
         return 2 * len(phrases) >= len(spelt) and max(len(vocabulary), len(different)) >= FEWEST_WORDS
 
     def check_spellings(self, key: Callable[[str], Hashable]) -> None:
-        """Spellings with one key are one value. If two are common, say so, or ask where the case may matter."""
+        """Where two common spellings have the same key, note that they are merged, or ask if they may be symbols."""
         if self.told & {"exact", "merge"}:
             return
         commonest: dict[Hashable, str] = {}

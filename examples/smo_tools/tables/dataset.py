@@ -7,13 +7,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from .. import core
-from ..readers.dates import moment
+from ..readers.dates import parse_date
 from .balance import Balance
 from .encoders import UNSEEN, Categories, Dates, Encoder, Numbers, Words, gap_notes
 from .plan import Plan, encoded
 from .survey import Survey
 
-SAMPLE = 100  # So many rows, evenly spread, are plenty to tell whether dates are in order.
+SAMPLE = 100  # This many rows, evenly spread, are plenty to tell whether dates are in order.
 
 
 class Dataset:
@@ -65,7 +65,7 @@ class Table(Dataset):
         others = [encoder for encoder in encoders if not isinstance(encoder, Words)]
         # Free text alone is already weighted, and is learned as well and much sooner by a linear classifier.
         self.defaults = {"kernel": "linear"} if self.task == "classify" and not others else {"scale": True}
-        # A detector is left to smo's own scaling, which knows the kernels for which it must not be centred.
+        # A detector gets no Balance, since only smo's own scaling knows under which kernels its rows may be centred.
         if texts and others and self.task != "novelty":
             numbers = [name for each in others if isinstance(each, (Numbers, Dates)) for name in each.features()]
             self.balance = Balance(numbers, texts, len(others))
@@ -83,7 +83,7 @@ class Table(Dataset):
     def scrambled(self, train: Sequence[int], test: Sequence[int]) -> Iterator[list[Any]]:
         """For each column, yield the test rows with that column's values taken from rows at random."""
         encoders = learned(self.encoders, self.at(train))
-        donors = core.shuffled(range(len(self.rows)), 0)  # Any row may give its value, since one fold may hardly vary.
+        donors = core.shuffled(range(len(self.rows)), 0)  # Values come from all the rows: a fold's may hardly vary.
         columns = self.at(test)
         for k, others in enumerate(self.at([donors[i] for i in test])):
             yield encoded(encoders, [*columns[:k], others, *columns[k + 1 :]])
@@ -103,13 +103,13 @@ def refuse_clashes(encoders: list[Encoder]) -> None:
 
 def are_dates_in_order(cells: Sequence[str]) -> bool:
     """Say whether most cells are dates that rise or fall, with the day or with the month first."""
-    found = list(filter(None, map(moment, cells))) if moment(cells[0]) or moment(cells[-1]) else []
+    found = list(filter(None, map(parse_date, cells))) if parse_date(cells[0]) or parse_date(cells[-1]) else []
     orders = [list(filter(None, dates)) for dates in zip(*found)]
     return any(2 * len(own) > len(cells) and own[0] != own[-1] and sorted(own) in (own, own[::-1]) for own in orders)
 
 
 def with_unseen(encoders: list[Encoder], rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A model knows only the names in its rows, and no training row has an unseen value. So one gets those as 0."""
+    """Give the first row each UNSEEN feature, as 0. A model knows only the features that some training row names."""
     for encoder in encoders:
         if isinstance(encoder, (Categories, Words)):
             rows[0].update({name: 0.0 for name in encoder.features() if name.endswith(UNSEEN) and name not in rows[0]})

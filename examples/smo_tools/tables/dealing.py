@@ -1,8 +1,8 @@
 """Deal rows into folds so that a held-out row really is new to the model.
 
 Neighbours in a file are often one subject, or one hour, and a model that has learned one copy of a row knows the rest.
-So a fold is an unbroken stretch of each class's rows, with their copies. That costs nothing on a shuffled file, but it
-is too harsh on one that is sorted by what is learned. That one is dealt at random, unless its dates are in order too.
+So a fold is an unbroken stretch of each class's rows, with their copies. A shuffled file loses nothing by that. One
+that is sorted by a feature would be tested on unseen ranges, so it is dealt at random unless its dates are in order.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from typing import Any
 from .. import core
 from .dataset import Dataset
 
-MOSTLY = 0.8  # A feature that has one value in so many rows can be in order by chance, so it does not count.
+MOSTLY = 0.8  # A feature that has one value in this share of the rows can be in order by chance, so it is ignored.
 
 
 class Dealer:
@@ -61,7 +61,7 @@ def as_stretches(folds: list[int], groups: list[Hashable], labels: list[Any]) ->
 
 
 def find_sorting(data: Dataset) -> str:
-    """Return the name of what the rows are in order of, or "". Stretches follow the classes, so look within each."""
+    """Return the name of what the rows are sorted by, or "". Each class has its own stretches, so look within each."""
     labels = data.answers if data.task == "classify" else [None] * len(data.rows)
     if data.task == "regress" and is_in_order(data.answers, labels):
         return "its answer"

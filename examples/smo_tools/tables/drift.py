@@ -14,14 +14,14 @@ from ..readers.questions import counted
 from .encoders import UNSEEN, Categories, Encoder, Numbers, Words, gaps_in
 from .plan import column_names
 
-FAR = 6  # However long its tail, at most one in 36 of a column's values lies so many standard deviations out.
-FAR_ALONE = 60  # A few rows may all be from the tail, so the limit is higher by this number divided by the rows.
-FAR_SHARE = 0.15  # If a larger share of the rows is far out, that is no tail.
-SHRUNK = 10  # Values that are all so many times smaller than training's median are in another unit.
-NEW_SHARE = 0.1  # Training would hardly have missed values that fill so many rows.
-REPEATS = 3  # Fewer rows than this, among ordinary ones, may hold a value that was too rare for training to see.
-NEARLY_ALL = 0.9  # If a larger share of its cells are gaps or new, a column has been lost.
-CHANCE = 1e-3  # What would happen less often than this by chance is worth a warning.
+DEVIATIONS = 6  # A value is far beyond this many standard deviations. By Chebyshev's inequality, at most 1 in 36 is.
+SMALL_BATCH = 60  # A few rows may all be from the tail, so for n rows the limit is DEVIATIONS + SMALL_BATCH / n.
+FAR_SHARE = 0.15  # If a larger share of the rows is far, a long tail cannot explain it.
+SMALLER = 10  # Values that are all this many times smaller than training's median are in another unit.
+NEW_SHARE = 0.1  # Training would hardly have missed categories that fill a larger share of the rows.
+REPEATS = 3  # A far or new value in fewer rows than this may just have been too rare for training to see.
+NEARLY_ALL = 0.9  # If a larger share of a column's cells are gaps or new values, it tells the model nothing.
+SIGNIFICANCE = 1e-3  # A share of gaps that chance would give less often than this is worth a warning.
 
 
 def warnings(model: Model, encoders: list[Encoder], columns: list[list[Any]]) -> Iterator[str]:
@@ -49,27 +49,27 @@ def is_nearly_all(count: int, values: list[Any]) -> bool:
 
 
 def other_unit(values: list[float], centre: float, spread: float, least: float | None) -> str | None:
-    far = [value for value in values if abs(value - centre) > (FAR + FAR_ALONE / len(values)) * spread]
+    far = [value for value in values if abs(value - centre) > (DEVIATIONS + SMALL_BATCH / len(values)) * spread]
     if len(far) <= FAR_SHARE * len(values) or len(far) < min(REPEATS, len(values)):
-        far = values if is_shrunk({abs(value) for value in values if value}, abs(centre), least) else []
+        far = values if are_too_small({abs(value) for value in values if value}, abs(centre), least) else []
     if not far:
         return None
     return f"it is far from the usual {centre:.4g} in {counted(len(far), 'row')}, such as {far[0]:g}. Check its unit"
 
 
-def is_shrunk(sizes: set[float], centre: float, least: float | None) -> bool:
-    """Say whether all the sizes are far below training's median or, if they are few, far below its least size.
+def are_too_small(sizes: set[float], centre: float, least: float | None) -> bool:
+    """Say whether all the sizes are far below training's median and, if they are few, far below its least size too.
 
-    A column whose least is a tenth of its median may go lower still. So one size must be ten times smaller again,
-    and each of two about three times.
+    The wider training's range and the fewer the sizes, the lower they must be. With a median of 1000 and a least
+    of 100, a lone size must be under 1, each of two under 3.2, and each of ten under 7.9.
     """
-    if not (sizes and SHRUNK * max(sizes) < centre):
+    if not (sizes and SMALLER * max(sizes) < centre):
         return False
-    return len(sizes) > FEW or bool(least and SHRUNK * max(sizes) * (centre / least) ** (1 / len(sizes)) < least)
+    return len(sizes) > FEW or bool(least and SMALLER * max(sizes) * (centre / least) ** (1 / len(sizes)) < least)
 
 
 def new_categories(encoder: Categories, cells: list[str], vectors: int) -> str | None:
-    """Rare new values count only if nearly all are new, and training had two support vectors or more for each value."""
+    """Warn of new values that repeat, or of nearly all being new where training's repeated, as its vectors show."""
     new = Counter(cell for cell in cells if encoder.value_of(cell) == UNSEEN)
     rows = sum(new.values())
     is_renamed = is_nearly_all(rows, cells) and 2 * len(encoder.values) <= vectors
@@ -87,4 +87,4 @@ def mostly_gaps(model: Model, encoder: Encoder, values: list[Any]) -> str | None
     usual = len(alike) / max(len(vectors), 1)
     gaps = gaps_in(encoder, values)
     chance = math.exp(-2 * len(values) * (gaps / len(values) - usual) ** 2)  # This is Hoeffding's bound.
-    return f"{gaps} of its {len(values)} cells are gaps" if usual < NEARLY_ALL and chance < CHANCE else None
+    return f"{gaps} of its {len(values)} cells are gaps" if usual < NEARLY_ALL and chance < SIGNIFICANCE else None

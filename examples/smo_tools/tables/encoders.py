@@ -18,12 +18,12 @@ from typing import Any, Union
 
 from ..readers.amounts import amount, in_saved_unit, same_unit
 from ..readers.cells import TRUTHS, commonest_spellings, is_gap, meaning, number
-from ..readers.dates import NO_YEAR, moment
+from ..readers.dates import NO_YEAR, parse_date
 from ..readers.questions import counted, listing
 from ..readers.words import words
 
-# Categories and words are in lower case, so this is none of them. Without a feature of its own, a new value would be
-# all zeros, which is nearer to the training rows than they are to each other, and so the last thing to be called novel.
+# This names the feature of new categories and words; known ones are in lower case. Without it a new value would be all
+# zeros, which is nearer to the training rows than they are to each other, so a detector would never call it novel.
 UNSEEN = "UNSEEN"
 
 
@@ -33,9 +33,9 @@ class Numbers:
 
     name: str
     fill: float | None  # for a gap; None if the training rows are not known
-    unit: str = ""  # the marks around each number, as readers/amounts.py spells them
+    unit: str = ""  # the text around each number, such as $ or kg, as readers/amounts.py spells it
     decimal_comma: bool | None = False  # None if training had only whole numbers, without separators
-    lenient: bool = False  # whether a cell that is no number is a gap, and no mistake
+    lenient: bool = False  # whether a cell that is not a number counts as a gap, rather than being asked about
     least: float | None = None  # the size of the training value that was nearest to 0, but not 0
 
     def value_of(self, cell: str) -> float | None:
@@ -65,12 +65,12 @@ class Numbers:
 
 
 def loosely(cell: str) -> str:
-    """Return what is equal for one category as people type it: in any case or width, or with a full stop."""
+    """Return a key for comparing categories that ignores case, full-width characters and a final full stop."""
     return unicodedata.normalize("NFKC", cell).casefold().rstrip(".")
 
 
 def as_number(cell: str) -> str | float:
-    """Return what is equal for 1, 1.0 and True, any of which Python may give where the file had another."""
+    """Return a key under which 1, 1.0 and True are equal, since Python may give one where the file had another."""
     return TRUTHS.get(cell.casefold(), meaning(cell))
 
 
@@ -89,7 +89,7 @@ class Categories:
     spellings: dict[str, str] = field(default_factory=dict)  # the other ways in which training saw each value spelt
 
     def learn(self, cells: list[str]) -> Categories:
-        """A gap often means something, such as no garage. Where training had none, it is the commonest value."""
+        """A gap is a value too, as it may mean "no garage". If training has none, the commonest value fills gaps."""
         spelt = {cell: "" if is_gap(cell) else cell if self.exact else cell.casefold() for cell in set(cells)}
         found = [spelt[cell] for cell in cells]
         if not self.exact:
@@ -102,7 +102,7 @@ class Categories:
 
     @cached_property
     def known(self) -> dict[str | float, str]:
-        """The values by each way to spell them."""
+        """Each value, under the key that each of the SPELLINGS gives it."""
         return {spell(value): value for spell in reversed(SPELLINGS) for value in self.values}
 
     @cached_property
@@ -153,7 +153,7 @@ class Words:
         return [f"{self.name}:{word}" for word in self.rarity]
 
     def encode(self, cell: str) -> dict[str, float]:
-        squares: dict[str, float] = {}  # Summing squares gives all the new words one feature, and the same distance.
+        squares: dict[str, float] = {}  # New words share one feature. Adding their squares keeps the distances right.
         for word, count in self.counts_in(cell).items():
             known = word if word in self.rarity else UNSEEN
             weight = (1 + math.log(count)) * self.rarity[known]
@@ -170,7 +170,7 @@ SLACK = 0.01  # A cycle may lack this share, since two calendar years can be a d
 
 @dataclass
 class Dates:
-    """A moment's place in some cycles. It is no running count, which would put every future row far from the data.
+    """A date's place in the day, week or year. A count of days would put every future row far from the training rows.
 
     The day and the year are circles, with the features "column@day sin", "column@day cos" and so on. The week has
     a feature for each of its days, such as "column@monday". A gap is 0 in all of them.
@@ -182,7 +182,7 @@ class Dates:
 
     def value_of(self, cell: str) -> datetime | None:
         """Read a cell. It may have the other order of day and month if only that makes sense."""
-        found = moment(cell)
+        found = parse_date(cell)
         return found and (found[bool(self.day_first)] or found[not self.day_first])
 
     def learn(self, values: list[datetime | None]) -> Dates:
@@ -215,18 +215,18 @@ def place_in(cycle: str, value: datetime) -> dict[str, float]:
 
 
 def cycles_covered(values: list[datetime | None]) -> list[str]:
-    """Return the cycles that these moments go round at least twice, with more than one place in each round."""
-    moments = sorted({value for value in values if value})
-    if len(moments) < 2:
+    """Return the cycles that these dates go round at least twice, unless they all fall at one place in the cycle."""
+    dates = sorted({value for value in values if value})
+    if len(dates) < 2:
         return []
-    if moments[-1].year == NO_YEAR:  # times without dates
+    if dates[-1].year == NO_YEAR:  # times without dates
         return ["day"]
-    steps = [(later - earlier) / timedelta(days=1) for earlier, later in zip(moments, moments[1:])]
-    steps.append(min(steps))  # The last moment stands for a step too.
+    steps = [(later - earlier) / timedelta(days=1) for earlier, later in zip(dates, dates[1:])]
+    steps.append(min(steps))  # The last date counts too: 14 days in a row have 13 steps, but cover two weeks.
     # A step counts for one round at most, or a single stray date would seem to cover them all.
     rounds = {cycle: sum(min(step / days, 1) for step in steps) for cycle, days in DAYS_IN.items()}
     covered = [cycle for cycle in DAYS_IN if rounds[cycle] >= 2 - SLACK]
-    return [cycle for cycle in covered if any(place_in(cycle, own) != place_in(cycle, moments[0]) for own in moments)]
+    return [cycle for cycle in covered if any(place_in(cycle, own) != place_in(cycle, dates[0]) for own in dates)]
 
 
 Encoder = Union[Numbers, Categories, Words, Dates]

@@ -14,17 +14,17 @@ from operator import sub
 from typing import Any
 
 from ..readers.amounts import CURRENCY_LETTERS, MOST_GAP_MARKS, has_currency_sign, with_decimal_point
-from ..readers.cells import FEW, Readings, is_number, meaning
+from ..readers.cells import FEW, BothWays, is_number, meaning
 from ..readers.questions import Option
 from .column import STRAY_SHARE, Column
 from .encoders import Dates, Numbers, cycles_covered
 
-THREE_DIGITS = 100  # Beside a whole number this large, 2.625 is likelier to be thousands.
-ENDS_IN_ZERO = re.compile(r"\.\d\d0")  # Whatever writes 950 would write 1.2 for 1.200, unless it means 1200.
+THREE_DIGITS = 100  # In a column with a whole number this large, 2.625 is likelier to mean 2625.
+ENDS_IN_ZERO = re.compile(r"\.\d\d0")  # A program that drops needless zeros writes 1.200 only if it means 1200.
 
 
-def settled(column: Column, cells: Readings[Any], told: bool | None, trained: bool | None, mend: Option) -> bool | None:
-    """Return a column's format, or None if nothing settles it. `mend` is the option that keeps training's."""
+def settled(column: Column, cells: BothWays[Any], told: bool | None, trained: bool | None, mend: Option) -> bool | None:
+    """Return the format that the cells prove, the user `told` or training had, or None. `mend` keeps training's."""
     if cells.proven is None:
         return trained if told is None else told
     if trained in (None, cells.proven) or not cells.ambiguous:
@@ -32,7 +32,7 @@ def settled(column: Column, cells: Readings[Any], told: bool | None, trained: bo
     proofs = cells.only_in(cells.proven)
     if len(proofs) > len(cells.ambiguous):
         return cells.proven
-    if told is None:  # A few cells may be slips, and must not change how as many others are read.
+    if told is None:  # These few cells may be slips, so they must not silently change how the others are read.
         text = f"is not written as in training, so {cells.ambiguous[0]!r} could be read in two ways"
         column.ask_about(proofs, text, mend, by_hand="write the column in one way")
     return trained if told is None else told
@@ -76,11 +76,11 @@ def numbers(column: Column, trained: Numbers | None = None) -> Numbers:
 
 
 def likely_comma(column: Column, trained: Numbers | None) -> bool:
-    """Judge a column of cells such as 1,250 and 2.620 by its whole numbers, and in training by the other columns."""
+    """Guess whether cells such as 1,250 and 2.620 have a decimal comma, from the whole numbers and other columns."""
     amounts = column.amounts
     points = [cell for cell in amounts.ambiguous if "," not in cell]
     whole = [point for point, comma, *_ in amounts.found.values() if point and point == comma and point > 0]
-    if trained:  # All its numbers were whole, or it would have settled the mark.
+    if trained:  # Training saw only whole numbers here, or it would have settled the mark.
         whole.append(trained.fill or 0)
     commas_nearby = not trained and column.sheet.with_decimal_commas - column.sheet.chosen(column.options.ignore)
     if not points:
@@ -120,21 +120,21 @@ def ask_about_odd_numbers(column: Column, encoder: Numbers, odd: list[str], *oth
 
 def dates(column: Column, trained: Dates | None = None) -> Dates:
     """Return the encoder that reads a column's dates. `trained` is the model's, if the rows are to be predicted."""
-    moments = column.moments
+    parsed = column.dates
     told = column.options.day_first if column.options.day_first or column.options.month_first else None
     was_day_first = trained.day_first if trained else None
-    day_first = settled(column, moments, told, was_day_first, Option("day_first" if was_day_first else "month_first"))
+    day_first = settled(column, parsed, told, was_day_first, Option("day_first" if was_day_first else "month_first"))
     if told is None and was_day_first is None:
         ask_about_order(column, day_first)
 
     encoder = Dates(column.name, trained.cycles if trained else [], day_first)
-    odd = [cell for cell in column.counts if cell not in moments.found]
+    odd = [cell for cell in column.counts if cell not in parsed.found]
     others = []
     if not trained:
-        encoder.cycles = cycles_covered([found[bool(day_first)] for found in moments.found.values()])
-        odd += moments.only_in(not day_first)
+        encoder.cycles = cycles_covered([found[bool(day_first)] for found in parsed.found.values()])
+        odd += parsed.only_in(not day_first)
         others = [column.option("text"), column.option("ignore")]
-    elif moments.ambiguous and day_first not in (was_day_first, told):
+    elif parsed.ambiguous and day_first not in (was_day_first, told):
         order = "day" if day_first else "month"
         column.notes.append(f"Read {column.name} with the {order} first, as its cells show, and not as in training.")
 
@@ -148,29 +148,29 @@ def dates(column: Column, trained: Dates | None = None) -> Dates:
 
 def ask_about_order(column: Column, day_first: bool | None) -> None:
     """Ask if the year seems to come first, or if nothing settles whether the day or the month does."""
-    moments = column.moments
+    parsed = column.dates
     mends = [Option("day_first"), Option("month_first")]
-    short = moments.likely_year_first()
+    short = parsed.likely_year_first()
     if short:
         by_hand = "if it does, write the years with four digits"
         column.ask_about(short, "seems to have its year first", *mends, by_hand=by_hand, offer=False)
-    elif day_first is None and moments.ambiguous:
+    elif day_first is None and parsed.ambiguous:
         # The wrong order bunches the dates: the first days of twelve months become twelve days of January.
-        orders = [sorted(filter(None, (found[k] for found in moments.found.values()))) for k in (False, True)]
+        orders = [sorted(filter(None, (found[k] for found in parsed.found.values()))) for k in (False, True)]
         month_hole, day_hole = (max(map(sub, dates[1:], dates), default=0) for dates in orders)
         if month_hole < day_hole:
             mends.reverse()
         text = "could have its day or its month first, and no other date settles it"
-        column.ask_about(moments.ambiguous, text, *mends)
+        column.ask_about(parsed.ambiguous, text, *mends)
 
 
 # Numbers, such as -999, that someone typed to mark a gap
 
-VALUES_FOR_A_SUSPECT = 5  # For each so many different values, a column has one more at each end that may be a mark.
-FEWEST_REPEATS = 3  # A far value that comes so often was typed, not measured.
+VALUES_FOR_A_SUSPECT = 5  # A column of 5 different values has one suspect at each end, and a column of 10 has two.
+FEWEST_REPEATS = 3  # A far value that comes this often was typed, not measured.
 TAIL = 0.1  # This share of the usual values, at each end, lies outside their bulk.
-FAR = 1  # A repeated value is asked about if it lies this many times the column's range beyond the others.
-DWARFING = 8  # Any value is asked about if it lies this many times the range beyond them.
+REPEATED_LEAP = 1  # A repeated value is asked about if it lies this many times the column's range beyond the others.
+LONE_LEAP = 8  # Any other value may be a real outlier, so it must lie this many times the range beyond them.
 
 
 def ask_about_far_values(column: Column, values: list[float | None]) -> None:
@@ -210,10 +210,10 @@ def far_values(counts: Counter[float]) -> Iterator[float]:
 
 
 def allowed_leap(value: float, counts: Counter[float]) -> float:
-    if value == 0:  # It mostly means none, as with the area of a pool. Only a rare one can be a mark.
-        return DWARFING if 2 * counts[value] < sum(counts.values()) else float("inf")
+    if value == 0:  # 0 mostly means none, as with the area of a pool. If it fills half the rows, it is no gap.
+        return LONE_LEAP if 2 * counts[value] < sum(counts.values()) else float("inf")
     is_repeated = counts[value] >= FEWEST_REPEATS and len(counts) > FEW  # In a short price list, every value repeats.
-    return FAR if is_repeated else DWARFING
+    return REPEATED_LEAP if is_repeated else LONE_LEAP
 
 
 def as_missing(column: Column, cell: str) -> Option:

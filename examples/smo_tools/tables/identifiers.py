@@ -13,14 +13,14 @@ from typing import Any
 from ..readers.cells import FEW, mostly_different
 from .column import Column
 
-NEARLY_ALL = 0.9  # A file may list a few of its subjects twice.
-LONG_CODE = 6  # Amounts of so many digits seldom all have the same length, as ids do.
-FEWEST_SUBJECTS = 5  # Fewer values under a name such as "user" are kinds of user.
-LAST_YEAR = 2100  # Smaller numbers that stand in stretches are likelier to be years or ages than subjects.
+NEARLY_ALL = 0.9  # An id differs in more than this share of the rows. A file may list a few of its subjects twice.
+LONG_CODE = 6  # Amounts of this many digits seldom all have the same length, as ids do.
+FEWEST_SUBJECTS = 5  # With fewer different values, a column such as "user" is likelier to hold kinds of user.
+LAST_YEAR = 2100  # Stretches of rows that share a number up to this are likelier to share a year or age than a subject.
 FEW_ROWS = 3  # With fewer rows than this for each value, a sorted column of amounts has stretches too.
 ALIKE = 0.02  # One subject's rows differ by less than this share of what any two rows do, in mean squares.
-MOST_COLUMNS = 9  # So many columns are plenty to tell whether rows are alike.
-MOST_PAIRS = 300  # So are this many pairs of rows.
+MOST_COLUMNS = 9  # This many columns are plenty to tell whether rows are alike.
+MOST_PAIRS = 300  # This many pairs of rows are plenty for that too.
 ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|uuid|guid)$|[a-z](Id|ID)$")  # It finds id, customer_id and PassengerId.
 ROW_NAME = re.compile(r"#|idx|index|unnamed: 0|row[ _.]?(#|no\.?|nr\.?|num|number|index)?", re.IGNORECASE)
 SUBJECT_NAME = re.compile(
@@ -34,7 +34,7 @@ def is_plain_id(column: Column, kind: str, values: list[float]) -> bool:
     """Say whether a column is an id beyond doubt. `values` are its numbers, if it holds any."""
     if not all(map(float.is_integer, values)):
         return False
-    has_no_name = column.k == 0 and not column.heading and any(column.sheet.headings)  # as pandas and R write one
+    has_no_name = column.k == 0 and not column.heading and any(column.sheet.headings)  # as in pandas's and R's files
     if has_no_name or is_id_name(column.heading):
         return len(column.counts) > NEARLY_ALL * sum(column.counts.values())
     if kind == "numbers":
@@ -102,7 +102,7 @@ def mean_square(values: list[Any], pairs: list[tuple[int, int]]) -> float:
 
 
 def id_doubt(column: Column, values: list[float]) -> str:
-    """Judge whole numbers that nearly all differ, and are out of order."""
+    """Return the reason, if there is one, to suspect that unsorted whole numbers that nearly all differ are ids."""
     if not values or len(set(values)) < len(values):  # One repeat is enough to suggest amounts.
         return ""
     if not all(map(str.isdecimal, column.counts)):  # An id has no unit or separator.

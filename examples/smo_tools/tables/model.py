@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     answers: list[str]  # for each of those rows; "" if it has none
     notes: list[str] = []  # counts of gaps and new values, which ordinary files have too
     warnings: list[str] = []  # the ways in which the rows are unlike training's
-    decimal_comma: bool | None = None  # the mark that the model's columns of numbers prove, or else the answers
+    decimal_comma: bool | None = None  # as the model's columns of numbers show, or else the answers; None if neither
 
 
 class TableModel:

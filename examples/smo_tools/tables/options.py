@@ -32,7 +32,7 @@ class Options:
     numbers: list[str] = field(default_factory=list)  # columns of numbers, in which any other cell is a gap
     decimal_comma: list[str] = field(default_factory=list)  # columns in which 1.200 is 1200
     exact: list[str] = field(default_factory=list)  # columns in which AA and Aa are two values
-    merge: list[str] = field(default_factory=list)  # and those in which they are one
+    merge: list[str] = field(default_factory=list)  # columns in which AA and Aa are one value
     missing: list[str] = field(default_factory=list)  # more values that mark a gap
     day_first: bool = False
     month_first: bool = False
@@ -48,7 +48,7 @@ class Options:
 
     @classmethod
     def of(cls, keywords: dict[str, Any], known: list[str] | None = None) -> Options:
-        """Sort keywords into options and the model's parameters. None is the default. `known` may allow only some."""
+        """Sort keywords into options and the model's parameters. None means the default. `known` limits the names."""
         options = cls()
         parameters = {name for kind in TASKS.values() for name in kind().get_params()}
         known = known or sorted({*vars(options), *parameters} - {"parameters"})
@@ -61,7 +61,7 @@ class Options:
                 options.parameters[name] = value
             else:
                 setattr(options, name, as_texts(value) if name in LISTS else value)
-        # The mark -200,0 stands for -200 too, as -200.0 does.
+        # A mark with a decimal comma, such as -200,0, must match the cell -200 too, as the mark -200.0 does.
         options.missing = list(dict.fromkeys([*options.missing, *map(with_decimal_point, options.missing)]))
         options.check()
         return options

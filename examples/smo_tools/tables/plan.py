@@ -49,7 +49,7 @@ def encoded(encoders: Sequence[Encoder], columns: Sequence[Iterable[Any]]) -> li
 
 
 def with_plan(model: Model, plan: Plan) -> Model:
-    """Return the model with the plan in its metadata. It refuses a row that lacks a number or has a strange name."""
+    """Return the model with the plan in its metadata. It then refuses a row with a number missing or a new name."""
     schema = core.fitted_of(model, "add a plan to").schema
     features = {name for encoder in plan.encoders for name in encoder.features()}
     if schema.form == "dict" and features.issubset(schema.columns):  # 1.0 listed the categories of skipped rows too.
@@ -94,7 +94,7 @@ def check(part: Plan | Encoder) -> None:
 
 
 def plan_in(model: Model) -> Plan | None:
-    """Return the plan of a model that was made from a table. Any other's metadata may use the key as it likes."""
+    """Return the plan of a model that was made from a table. Any other model may use the key for other things."""
     saved = model.metadata.get("table")
     if not (isinstance(saved, dict) and "encoders" in saved):
         return None
@@ -146,7 +146,7 @@ def model_in(text: str) -> Model:
 
 
 def plan_from_layout(layout: dict[str, Any], model: Model) -> Plan:
-    """A layout has nothing to fill a gap with, so the support vectors stand in for the training rows."""
+    """Turn version 1.0's layout into a plan. It saved no medians to fill gaps with, so take the support vectors'."""
     comma = layout["decimal_comma"]
     encoders: list[Encoder] = [
         Numbers(name, None, decimal_comma=comma).learn([row.get(name, 0.0) for row in model.support_vectors_])

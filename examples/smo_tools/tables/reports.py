@@ -58,11 +58,11 @@ def held_out(model: Model, data: Dataset, options: Options, predictions: list[li
         return
     if data.task == "regress":
         name = "R^2"
-        whole, *merits = [core.r_squared(true, each, [1.0] * len(true)) for each in predictions]
+        baseline, *merits = [core.r_squared(true, each, [1.0] * len(true)) for each in predictions]
     else:
         name = options.tune_by or ("balanced-accuracy" if options.parameters.get("class_weight") else "accuracy")
-        whole, *merits = [scores.MEASURES[name](true, each) for each in predictions]
+        baseline, *merits = [scores.MEASURES[name](true, each) for each in predictions]
     falls = sorted(zip(data.columns, merits), key=lambda pair: pair[1])
-    table = [["column", "fall"], *([column, f"{whole - merit:.4f}"] for column, merit in falls)]
-    note(f"Importance: how far the held-out {name}, {whole:.4f}, falls when a column is shuffled.")
+    table = [["column", "fall"], *([column, f"{baseline - merit:.4f}"] for column, merit in falls)]
+    note(f"Importance: how far the held-out {name}, {baseline:.4f}, falls when a column is shuffled.")
     note("\n".join(scores.aligned(table)))

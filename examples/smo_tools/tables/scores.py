@@ -13,9 +13,9 @@ from .. import core
 from ..readers.cells import is_gap, is_number, meaning
 from ..readers.questions import counted, listing
 
-MOST_IN_MATRIX = 10  # A confusion matrix of more classes does not fit a terminal.
-MOST_UNMATCHED = 5  # A note names at most so many of the answers that match no class.
-ADVICE = "train with --tune-by f1, which chooses class weights"  # The weights of "balanced" cost most of the precision.
+MOST_IN_MATRIX = 10  # A confusion matrix of more classes is too wide for a terminal.
+MOST_UNMATCHED = 5  # A note names at most this many of the answers that match no class.
+ADVICE = "train with --tune-by f1, which chooses class weights"  # "balanced" would lose most of the precision.
 
 
 def hits(true: Sequence[Any], predicted: Sequence[Any]) -> Counter[Any]:
@@ -84,8 +84,8 @@ def against_numbers(cells: Sequence[str], predicted: Sequence[float]) -> list[st
     lines = []
     if rows:
         error = math.dist(true, scored) / math.sqrt(len(rows))
-        merit = f"R^2 {core.r_squared(true, scored, [1.0] * len(rows)):.4f}, " if min(true) < max(true) else ""
-        lines.append(f"Score: {merit}root mean square error {error:.4g} ({len(rows)} rows).")
+        r_squared = f"R^2 {core.r_squared(true, scored, [1.0] * len(rows)):.4f}, " if min(true) < max(true) else ""
+        lines.append(f"Score: {r_squared}root mean square error {error:.4g} ({len(rows)} rows).")
     unmatched = Counter(cell for cell in cells if not is_number(cell) and not is_gap(cell))
     if unmatched:
         lines.append(f"Not scored: {named(unmatched)} no number.")

@@ -31,8 +31,8 @@ class Survey:
         self.questions: list[Question] = []
         self.notes: list[str] = []  # what became of the columns and the rows
         self.ids: list[int] = []  # the columns that were left out as ids
-        self.encoders: list[Encoder] = []  # which have learned nothing yet
-        self.values: list[list[Any]] = []  # for each encoder, of all the rows
+        self.encoders: list[Encoder] = []  # one for each column to learn from, not yet trained on its values
+        self.values: list[list[Any]] = []  # for each encoder, its column's value in every row
         self.ignored = sheet.chosen(options.ignore)
         self.group = None if options.group is None else sheet.position(str(options.group))
         self.target = self.find_target()

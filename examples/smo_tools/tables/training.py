@@ -22,7 +22,7 @@ from .plan import with_plan
 FOLDS = 5  # This many are used if the user names no number, as in smo.tune.
 EPSILON = 0.1  # This is SVR's default.
 NU = 0.05  # One false alarm in twenty is a usual price. OneClassSVM's own default would flag half of all rows.
-POLY_COEF0 = 1.0  # With 0, a polynomial of centred columns has only its top power, and cannot even fit a line.
+POLY_COEF0 = 1.0  # With 0, a polynomial of centred columns has only its top power, and cannot even learn a line.
 WEIGHT_POWERS = [0.25, 0.5, 0.75, 1.0]  # A rare class's F1 is usually best at a power of the balanced weights below 1.
 Map = Callable[..., Iterable[Any]]
 
@@ -46,7 +46,7 @@ def train(data: Dataset, options: Options, note: Note, map: Map = map) -> Model:
         model = run(data, options, dealer, [], map)
     if not options.tunes:
         model, *results = run_all(data, options, dealer, [[], *folds], map)
-    elif options.folds:  # Each fold's tuning keeps all the processes busy.
+    elif options.folds:  # The folds take turns, since each one's tuning keeps all the processes busy.
         results = [run(data, options, dealer, fold, map) for fold in folds]
     else:
         heading += ". These rows chose the settings, so the score is a little high; --folds tunes without them"
@@ -80,7 +80,7 @@ def check(data: Dataset, options: Options) -> None:
 
 
 def run_all(data: Dataset, options: Options, dealer: Dealer, folds: list[list[int]], map: Map) -> list[Any]:
-    """Do a run for each fold, side by side. They are silent, and the progress counts them instead."""
+    """Call `run` for each fold, through `map`. The fits show no progress of their own, so count them as they end."""
     silent = replace(options, parameters={**options.parameters, "verbose": False})
     results: list[Any] = []
     for result in map(partial(run, data, silent, dealer), folds):
@@ -101,7 +101,7 @@ def in_row_order(folds: list[list[int]], results: list[list[list[Any]]]) -> list
 
 
 def run(data: Dataset, options: Options, dealer: Dealer | None, test_rows: list[int], map: Map = map) -> Any:
-    """Fit to the other rows, and return lists of predictions for the test rows. With none, return the final model.
+    """Fit without the test rows, and return lists of predictions for them. With no test rows, return the model.
 
     The first list is for the rows as they are. If importance is wanted, one follows for each column, scrambled.
     """
@@ -130,7 +130,7 @@ def prepared(data: Dataset, options: Options, y: list[Any]) -> Model:
         weights = by_label(parameters["class_weight"], data.answers)
         parameters["class_weight"] = {label: weights[label] for label in sorted(weights.keys() & set(y))}
     if data.task == "regress" and not parameters.get("scale"):
-        # The usual epsilon would swallow small targets whole.
+        # If the answers vary by less than the usual epsilon, the model would be a constant.
         parameters.setdefault("epsilon", EPSILON * min(core.moments(y)[1] or 1.0, 1.0))
     if data.task == "novelty":
         parameters.setdefault("nu", NU)
