@@ -346,14 +346,20 @@ def test_a_held_out_row_has_no_say_in_its_own_model(monkeypatch):
     records = [{"size": 2**k, "colour": f"c{k}", "kind": "ab"[k % 2]} for k in range(6)]
     records.append({"size": None, "colour": "c0", "kind": "a"})
     fitted = []
-    fit = core.fit
-    monkeypatch.setattr(core, "fit", lambda model, X, *others: fitted.append(X) or fit(model, X, *others))
+    read = core.read
+    monkeypatch.setattr(core, "read", lambda model, X, y, groups: (y and fitted.append(X)) or read(model, X, y, groups))
     tables.fit(records, folds=7)
     whole, *folds = fitted
     assert len(folds) == 7 and {len(X) for X in folds} == {6}
     assert whole[-1]["size"] == 6
     assert {X[-1]["size"] for X in folds} == {4, 8, 32}  # the median of five, or the last row when the gap is held out
     assert sum("colour=c3" not in set().union(*X) for X in folds) == 1
+
+
+def test_tuning_inside_folds_needs_two_subjects_to_train_on():
+    records = [{"who": "pq"[i < 6], "x": i / 3, "kind": "ab"[i % 2]} for i in range(12)]
+    with pytest.raises(ValueError, match="a fold leaves only one subject"):
+        tables.fit(records, group="who", tune=True, folds=2, kernel="linear")
 
 
 def test_tuning_happens_inside_each_fold(monkeypatch):

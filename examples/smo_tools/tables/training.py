@@ -155,6 +155,8 @@ def fit_or_tune(
         return novelty.calibrated(model, X, groups=groups)
     if not (options.tunes and groups):
         return core.trained(model, core.read(model, X, y, groups))  # The groups stay whole for --probability.
+    if len(set(groups)) == 1:
+        raise ValueError("a fold leaves only one subject or row to tune on; raise --folds, or leave it out")
     score = scores.MEASURES[options.tune_by] if options.tune_by else None
     tune = partial(smo.tune, X=X, y=y, folds=len(set(groups)), groups=groups, score=score, map=map)
     if options.chooses_weights:
