@@ -3630,8 +3630,9 @@ class _Sweeper(_Solver):
         """Go through the violators in random order, and fill working sets with those that still violate."""
         problem = self.problem
         # A working set costs about its size squared. Beyond this size, a look at all the errors is the cheaper part.
+        # In a problem of a few hundred rows, the newcomers alone are that many.
         too_large = sqrt(len(problem.beta))
-        if len(self.working.members) >= too_large:
+        if max(len(self.working.members), _NEWCOMERS) >= too_large:
             super().round(tol, effort)
             return
         E = problem.E
